@@ -1,0 +1,1 @@
+"""Life inside the agents: hooks, installers and the MCP server."""

@@ -1,0 +1,1 @@
+"""From messages to entries, and from entries to long-term facts."""

@@ -1,0 +1,1 @@
+"""A memory, and its two doors: one for writing and one for reading."""

@@ -1,0 +1,1 @@
+"""Getting memory back out: the briefing, search and provenance."""

@@ -1,0 +1,1 @@
+"""Git, and the disposable caches beside it."""

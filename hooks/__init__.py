@@ -1,0 +1,1 @@
+"""Hook scripts that gitmem installs."""

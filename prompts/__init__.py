@@ -1,0 +1,1 @@
+"""Prompts for the model. Users can override each one."""

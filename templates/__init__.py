@@ -1,0 +1,1 @@
+"""Files that gitmem writes out for people."""
