@@ -3,7 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from gitmem.errors import GitmemError
 from gitmem.files.message import Message
+
+
+class SourceUnreachable(GitmemError):
+    """A source's path or server is missing. Other sources can still be read."""
 
 
 class Source(NamedTuple):

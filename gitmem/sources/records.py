@@ -1,0 +1,49 @@
+"""Decode one JSON record, with errors that never quote it."""
+
+import json
+import re
+from datetime import UTC, datetime
+from typing import TypeVar
+
+import msgspec
+
+T = TypeVar("T")
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class BadRecord(Exception):
+    """The cause, in words that are safe to print."""
+
+
+def decode(data: bytes | msgspec.Raw, decoder: msgspec.json.Decoder[T]) -> T:
+    try:
+        try:
+            return decoder.decode(data)
+        except msgspec.ValidationError:
+            raise
+        except msgspec.DecodeError:
+            return decoder.decode(_mend(bytes(data)))
+    except msgspec.ValidationError:
+        raise BadRecord("a record of an unknown shape") from None
+    except UnicodeError:
+        raise BadRecord("not UTF-8 text") from None
+    except (ValueError, msgspec.DecodeError, RecursionError):
+        raise BadRecord("not valid JSON") from None
+
+
+def _mend(data: bytes) -> bytes:
+    """JavaScript writes half a surrogate pair when it cuts a string; msgspec refuses those."""
+    value = json.loads(data.decode("utf-8-sig"), strict=False, parse_constant=lambda _: None)
+    return _SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)).encode()
+
+
+def parse_time(stamp: object) -> datetime:
+    """An agent's timestamp: ISO 8601 in UTC, or milliseconds since 1970."""
+    try:
+        if isinstance(stamp, int | float):
+            return datetime.fromtimestamp(stamp / 1000, UTC)
+        time = datetime.fromisoformat(str(stamp))
+    except (ValueError, OverflowError, OSError):
+        raise BadRecord("a message without a valid time") from None
+    return time if time.tzinfo else time.replace(tzinfo=UTC)
