@@ -2,16 +2,18 @@
 
 import io
 from collections.abc import Callable, Iterable, Iterator
+from copy import deepcopy
 from hashlib import blake2b
 from typing import Any, BinaryIO, TypeVar
 
-from gitmem.sources.records import BadRecord
+from gitmem.sources.records import BadRecord, Garbled
 
 T = TypeVar("T")
 
 BUFFER = 1 << 18
 CHECKED_BYTES = 4096
 MOST_PROBLEMS = 10
+NO_MESSAGES = "has turns but no message that gitmem recognises; a newer gitmem may read it"
 
 
 class Lines:
@@ -36,7 +38,7 @@ class Lines:
                     try:
                         found += parse_line(line)
                     except BadRecord as error:
-                        if finished or not str(error).startswith(("not valid JSON", "not UTF-8")):
+                        if finished or not isinstance(error, Garbled):
                             self._complain(f"{self.path}:{self._number}: {error}")
         except OSError as error:
             self.complain(error.strerror or "cannot be read")
@@ -74,7 +76,7 @@ class Lines:
                 0, io.SEEK_END
             ) and check == _fingerprint(file, offset):
                 self._number = number
-                self.state.update(state)
+                self.state.update(deepcopy(state))
                 return offset
         return 0
 

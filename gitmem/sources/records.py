@@ -9,11 +9,17 @@ import msgspec
 
 T = TypeVar("T")
 
+NULL = msgspec.Raw(b"null")
+
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class BadRecord(Exception):
     """The cause, in words that are safe to print."""
+
+
+class Garbled(BadRecord):
+    """Not JSON at all, as when a line is still being written."""
 
 
 def decode(data: bytes | msgspec.Raw, decoder: msgspec.json.Decoder[T]) -> T:
@@ -27,9 +33,9 @@ def decode(data: bytes | msgspec.Raw, decoder: msgspec.json.Decoder[T]) -> T:
     except msgspec.ValidationError:
         raise BadRecord("a record of an unknown shape") from None
     except UnicodeError:
-        raise BadRecord("not UTF-8 text") from None
+        raise Garbled("not UTF-8 text") from None
     except (ValueError, msgspec.DecodeError, RecursionError):
-        raise BadRecord("not valid JSON") from None
+        raise Garbled("not valid JSON") from None
 
 
 def _mend(data: bytes) -> bytes:
