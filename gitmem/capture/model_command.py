@@ -1,0 +1,90 @@
+"""A program as the model: it reads a prompt on stdin and prints a reply."""
+
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from tempfile import TemporaryDirectory
+
+from gitmem.capture.model_reply import ModelUnavailable, PromptTooLong, says_too_long
+
+# An agent that runs as the summariser is known by these, so that it is never captured itself.
+MARK = "[gitmem summariser]"
+VARIABLE = "GITMEM_SUMMARISER"
+
+_CODEX_FEATURES_OFF = (
+    "hooks shell_tool unified_exec apps plugins multi_agent goals view_image image_generation"
+    " browser_use computer_use sleep_tool tool_suggest memories"
+)
+PRESETS = {
+    # Not --bare, which would also shut out a subscription's sign-in.
+    "claude": "claude -p --tools '' --safe-mode --strict-mcp-config --no-session-persistence",
+    "codex": "codex exec --ephemeral --ignore-user-config --skip-git-repo-check --sandbox read-only"
+    " -c web_search=disabled -c project_doc_max_bytes=0"
+    + "".join(f" -c features.{feature}=false" for feature in _CODEX_FEATURES_OFF.split()),
+}
+
+
+def run_command(command: str, prompt: str, timeout: float) -> str:
+    program, *arguments = _words(command)
+    with TemporaryDirectory(prefix="gitmem-summariser-", ignore_cleanup_errors=True) as folder:
+        try:
+            process = subprocess.Popen(
+                [program, *arguments],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                cwd=folder,
+                env={**os.environ, VARIABLE: "1"},
+                encoding="utf-8",
+                errors="replace",
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise ModelUnavailable(f"cannot start {program}: {error.strerror}") from None
+        with process:
+            try:
+                reply, errors = process.communicate(f"{MARK}\n{prompt}", timeout)
+            except subprocess.TimeoutExpired:
+                cause = f"no reply within {timeout:g} seconds."
+                raise ModelUnavailable(cause, may_be_billed=True) from None
+            finally:
+                _end(process)
+    if process.returncode == 0:
+        return reply
+    # Agents echo the prompt to stderr, so only the last line is their own for sure.
+    last_words = " ".join(text.strip().rpartition("\n")[2] for text in (reply, errors)).strip()
+    failure = PromptTooLong if says_too_long(last_words) else ModelUnavailable
+    raise failure(f"{program} exited with {process.returncode}. {last_words}")
+
+
+def _words(command: str) -> list[str]:
+    """A preset's name, alone or followed by options, stands for the whole preset."""
+    lexer = shlex.shlex(command, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    lexer.escape = "" if sys.platform == "win32" else "\\"
+    try:
+        name, *arguments = lexer
+    except ValueError as error:
+        raise ModelUnavailable(f"cannot read the command: {error}") from None
+    if name in PRESETS:
+        preset = shlex.split(PRESETS[name])[1:]
+        arguments = preset + [word for word in arguments if word != preset[0]]
+    program = shutil.which(os.path.expanduser(name))
+    if not program:
+        raise ModelUnavailable(f"there is no program {name} on the PATH.")
+    return [os.path.abspath(program), *arguments]
+
+
+def _end(process: "subprocess.Popen[str]") -> None:
+    """End it with its children, if it still runs."""
+    if process.returncode is not None:
+        return
+    if sys.platform == "win32":
+        process.kill()
+    else:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)

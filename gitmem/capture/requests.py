@@ -1,0 +1,98 @@
+"""What a person plainly asked for or decided, found without a model. English only."""
+
+import re
+from datetime import date, timedelta
+
+from gitmem.capture.sentences import clip, sentences
+from gitmem.capture.summary import Promise
+
+_LONGEST_TYPED_MESSAGE = 1_500
+_LONGEST_TITLE = 200
+
+_OPENER = r"(?:(?:ok|okay|also|and|so|oh|hey|btw|then|now|actually|yes|no|right|please|pls)\W+)*"
+_ASKS_TO_BE_REMINDED = re.compile(
+    _OPENER + r"(?:(?:can|could|will|would) you (?:please )?)?"
+    r"(?:remind me (?P<when>(?:\S+ ){0,5}?)(?:to|about|that)|don['’]t let me forget(?: to)?"
+    r"|add a (?:task|todo|reminder)(?: to|:)|to-?do:) +(?P<what>\S.*)",
+    re.IGNORECASE,
+)
+_ASKS_WHAT_WAS = re.compile(r"\b(?:what|how|why|where|which|who|again)\b", re.IGNORECASE)
+_DECIDES = re.compile(
+    _OPENER + r"(?:(?:i|we)(?:['’]ve| have)? (?:decided|agreed|chose|settled on)"
+    r"|(?:let['’]?s|(?:we|i)(?:['’]ll| will)) (?:go with|stick with|use|switch to|keep)"
+    r"|(?:we['’]re|we are|i['’]m|i am) (?:going with|sticking with|switching to)"
+    r"|go with|(?:final )?decision:|decided:|from now on|going forward)[, ]+\S",
+    re.IGNORECASE,
+)
+_UNSURE = re.compile(r"\?|\b(?:maybe|perhaps|if|might|probably)\b", re.IGNORECASE)
+_INTRODUCES_A_PASTE = re.compile(
+    r"\b(?:this|these|following|below|here|pasted?|forwarded|wrote|says?|said|sent)\b.{0,60}:(?:\s|$)"
+    r'|^-{3,}|^"""',
+    re.IGNORECASE | re.MULTILINE,
+)
+
+_WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_MONTH = (
+    "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
+)
+_NUMBERS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
+_DAY = (
+    r"\b(?:(?P<near>today|tonight|(?:day after )?tomorrow)"
+    rf"|in (?P<count>\d{{1,3}}|{'|'.join(_NUMBERS)}) (?P<unit>day|week)s?"
+    r"|(?:^|(?:on|by|before|due|this) )(?:the )?(?:"
+    rf"(?P<weekday>{'|'.join(_WEEKDAYS)})(?!,? (?:the |\d+\w* (?:{_MONTH})|(?:{_MONTH}) |next))"
+    r"|(?P<iso>\d{4}-\d\d-\d\d)"
+    rf"|(?:\w+day,? )?(?:(?P<day>\d\d?)(?:st|nd|rd|th)? (?:of )?(?P<month>{_MONTH})"
+    rf"|(?P<month_first>{_MONTH}) (?P<day_last>\d\d?)(?:st|nd|rd|th)?)(?:,? (?P<year>20\d\d))?"
+    r"))\b(?!['’])"
+)
+
+
+def own_sentences(text: str) -> list[str]:
+    """What the person typed, as opposed to pasted: too few rather than someone else's words."""
+    if paste := _INTRODUCES_A_PASTE.search(text, 0, _LONGEST_TYPED_MESSAGE):
+        text = text[: paste.end()]
+    if len(text) > _LONGEST_TYPED_MESSAGE:
+        text = text[:_LONGEST_TYPED_MESSAGE].partition("\n")[0]
+    return sentences(text)
+
+
+def is_decision(sentence: str) -> bool:
+    return bool(_DECIDES.match(sentence)) and not _UNSURE.search(sentence)
+
+
+def promise(sentence: str, today: date) -> Promise | None:
+    asked = _ASKS_TO_BE_REMINDED.match(sentence)
+    if not asked or _ASKS_WHAT_WAS.search(asked["when"] or ""):
+        return None
+    title = clip(re.sub(r",? please$", "", asked["what"].rstrip(".!? ")), _LONGEST_TITLE)
+    if not title:
+        return None
+    due = _due(asked["when"] or "", today) or _due(title, today)
+    return Promise(title[0].upper() + title[1:] if title.split()[0].isalpha() else title, due)
+
+
+def _due(text: str, today: date) -> date | None:
+    found = re.search(_DAY, text.lower())
+    if not found:
+        return None
+    if near := found["near"]:
+        return today + timedelta({"tomorrow": 1, "day after tomorrow": 2}.get(near, 0))
+    if count := found["count"]:
+        days = 7 if found["unit"] == "week" else 1
+        return today + timedelta(days * (_NUMBERS.get(count) or int(count)))
+    if weekday := found["weekday"]:
+        return today + timedelta((_WEEKDAYS.index(weekday) - today.weekday() - 1) % 7 + 1)
+    try:
+        return date.fromisoformat(found["iso"]) if found["iso"] else _day_of_month(found, today)
+    except ValueError:  # No such day.
+        return None
+
+
+def _day_of_month(found: re.Match[str], today: date) -> date:
+    month = _MONTHS.index((found["month"] or found["month_first"])[:3]) + 1
+    day = int(found["day"] or found["day_last"])
+    has_passed = (month, day) < (today.month, today.day)
+    return date(int(found["year"] or today.year + has_passed), month, day)
