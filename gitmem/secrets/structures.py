@@ -1,0 +1,102 @@
+"""Credentials known by their place: in a URL, a command line, a header or a statement."""
+
+from collections.abc import Iterator
+
+from gitmem.secrets import shapes, words
+from gitmem.secrets.finding import Finding
+from gitmem.secrets.page import Page, regex
+from gitmem.secrets.values import fits, read_value
+
+_USER = r"""[ =]?["']?[^\s:"']{0,80}:"""
+# Words that open a construct: the pattern that leads from there to its password.
+_PLACES = {
+    "curl wget http": rf" (?:-u|-U|-a|--user|--proxy-user|--auth){_USER}(?!/)",
+    "mysql mysqldump mysqladmin mariadb unrar": r" -p(?=\S)",
+    "sshpass login mongo mongosh mongodump mongorestore mosquitto useradd": r" -p ?",
+    "sqlcmd bcp zip unzip ipmitool mosquitto": r" -P ?",
+    "redis": r" -a | AUTH ",
+    "ldapsearch ldapadd ldapmodify": r" -w ",
+    "smbclient": r" -U ?[^\s%]{1,80}%",
+    "keygen": r" -[NP] ",
+    "openssl": r" pass:| -k ",
+    "htpasswd": r"^ -\w{0,4}b\w{0,4} (?:\S{1,80} ){2}",
+    "identified": r"(?i)^ (?:with \w{1,40} )?by ",
+    "machine": r"\slogin\s{1,9}\S{1,80}\s{1,9}password\s{1,9}",
+    "auth httpbasicauth basicauth login networkcredential": (
+        r"""^ ?=? ?\(["'][^"'\n]{1,80}["'], ?(?=["'])"""
+    ),
+    "securestring": r"""^ (?:-String )?(?=["'])""",
+    "sqlplus": r"^ \w{1,40}/",
+}
+_LEADS = [(frozenset(openers.split()), lead) for openers, lead in _PLACES.items()]
+_OPENERS = frozenset().union(*(openers for openers, _ in _LEADS))
+_COOKIES = frozenset({"cookie", "cookies"})
+_REACH = 240
+
+
+def find_structures(page: Page) -> Iterator[Finding]:
+    yield from _url_passwords(page)
+    yield from _placed_passwords(page)
+    yield from _cookies(page)
+
+
+def _is_password(value: str) -> bool:
+    if fits("password", value, literal=True):
+        return True
+    # Nothing but a password stands here, so a name with digits is one too.
+    parts = shapes.name_parts(value)
+    is_example = not parts or parts[0] in words.LABELS["password"] or " " in value
+    return (
+        len(value) > 5 and shapes.has_digit(value) and not (is_example or shapes.is_stand_in(value))
+    )
+
+
+def _url_passwords(page: Page) -> Iterator[Finding]:
+    if "@" not in page.text:
+        return
+    for start, _ in page.occurrences(["://"]):
+        user = regex(r"""([^\s:/"'`]{0,100})(?::(?!\d+/)([^\s"`]{1,200}))?@(?=[\w\[$<{])""").match(
+            page.text, start + 3
+        )
+        if not user:
+            continue
+        if user[2] and "://" not in user[2] and _is_password(user[2]):
+            yield Finding(*user.span(2), "password")
+        elif shapes.is_opaque(user[1], 20):
+            yield Finding(*user.span(1), "token")
+    for at, _ in page.occurrences(["@tcp("]):
+        if password := regex(r"""\w:([^\s:"]+)$""").search(page.before(at, 100)):
+            if _is_password(password[1]):
+                yield Finding(at - len(password[1]), at, "password")
+
+
+def _placed_passwords(page: Page) -> Iterator[Finding]:
+    for start, word in page.occurrences(page.present(_OPENERS)):
+        start += len(word)
+        command = page.text[start : start + _REACH]
+        if command[:1].isalpha() or command[:1] == ":":
+            continue
+        if word != "machine":
+            command = command.replace("\\\n", "  ").partition("\n")[0].partition(" && ")[0]
+        for openers, pattern in _LEADS:
+            lead = word in openers and regex(pattern).search(command)
+            value = read_value(page.text, start + lead.end()) if lead else None
+            if value and _is_password(value.text):
+                yield Finding(value.start, value.end, "password")
+
+
+def _cookies(page: Page) -> Iterator[Finding]:
+    position = 0
+    for start, word in sorted(page.occurrences(page.present(_COOKIES))):
+        position, end = max(position, start + len(word)), page.line_end(start, 4000)
+        for cookie in regex(r"(?<![\w.-])([\w.-]++)=([\w%.:+/|~-]{16,}=*)").finditer(
+            page.text, position, end
+        ):
+            is_tracker = cookie[1].startswith(("_g", "_fb")) or cookie[1] in (
+                "id",
+                "channel",
+                "project",
+            )
+            if not is_tracker and shapes.is_opaque(cookie[2][:200].replace("%", ""), 16):
+                yield Finding(*cookie.span(2), "cookie")
+        position = max(position, end)
