@@ -1,0 +1,114 @@
+"""The daily log and a shared channel's log, in the Captain's Log form."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from typing import NamedTuple
+
+from gitmem.files import marker
+from gitmem.files.text import printable
+
+_REMARKS = "**Remarks:** "
+_STRUCTURE = r"\\*(?: {0,3}#{1,2}\s| {0,3}(?:-{3,}|={3,})\s*$|\*\*Remarks:\*\*)"
+_LINK = re.compile(r"\[[\w ]+\]\(\S+\)")
+_HEADING = re.compile(r"## (?:\d{4}-\d\d-\d\d )?\d\d:\d\d\b")
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str
+    time: datetime
+    text: str
+    remarks: str = ""
+    channel: str = ""
+    project: str = ""
+    kind: str = "entry"  # or note, quiet, or pointer (to the entry of that id in a channel's log)
+    link: str = ""
+
+
+class Placed(NamedTuple):
+    """An entry with its first and last line, counted from 1."""
+
+    entry: Entry
+    line: int
+    end: int
+
+
+def title(day: date) -> str:
+    return f"# Captain's Log — {day}\n"
+
+
+def render(entry: Entry, dated: bool = False) -> str:
+    """The text to append, which starts with a blank line."""
+    when = f"{entry.time:%Y-%m-%d %H:%M}" if dated else f"{entry.time:%H:%M}"
+    reference = marker.render(
+        id=entry.id,
+        at=entry.time.isoformat(timespec="seconds"),
+        kind="" if entry.kind == "entry" else entry.kind,
+        channel=entry.channel,
+        project=entry.project,
+    )
+    paragraphs = [
+        f"## {when} {entry.time.tzname()}\n{_escape(entry.text)}",
+        _REMARKS + _escape(entry.remarks) if entry.remarks else "",
+        f"{entry.link} {reference}".lstrip(),
+        "---",
+    ]
+    return "\n" + "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def _escape(text: str) -> str:
+    text = marker.escape(printable(text).strip())
+    return re.sub(f"(?m)^(?={_STRUCTURE})", r"\\", text)
+
+
+def _unescape(text: str) -> str:
+    return marker.unescape(re.sub(rf"(?m)^\\(?={_STRUCTURE})", "", text.strip()))
+
+
+def entries(text: str) -> Iterator[Placed]:
+    """gitmem's own entries, in file order. All other lines belong to somebody else."""
+    if "<!-- gitmem" not in text:
+        return
+    lines = text.split("\n")
+    start = None
+    for at, line in enumerate(lines):
+        if line.startswith("## ") and _HEADING.match(line):
+            start = at
+        elif start is not None and "<!-- gitmem" in line:
+            if entry := _entry("\n".join(lines[start + 1 : at]), line):
+                closed = lines[at + 1 : at + 3] == ["", "---"]
+                yield Placed(entry, start + 1, at + (3 if closed else 1))
+                start = None
+
+
+def _entry(body: str, reference: str) -> Entry | None:
+    link, fields = marker.split(reference.strip())
+    if link and not _LINK.fullmatch(link):
+        return None
+    text, _, remarks = body.partition("\n" + _REMARKS)
+    try:
+        return Entry(
+            id=fields["id"],
+            time=datetime.strptime(fields["at"], "%Y-%m-%dT%H:%M:%S%z"),
+            text=_unescape(text),
+            remarks=_unescape(remarks),
+            channel=fields.get("channel", ""),
+            project=fields.get("project", ""),
+            kind=fields.get("kind", "entry"),
+            link=link,
+        )
+    except (KeyError, ValueError):
+        return None
+
+
+def captains_log_times(text: str) -> list[time]:
+    """When Captain's Logs wrote its entries. It labels every zone EST."""
+    found = list(re.finditer(r"(?m)^## ([01]\d|2[0-3]):([0-5]\d) EST *$", text))
+    ours = {placed.line for placed in entries(text)} if found else set()
+    return [
+        time(int(heading[1]), int(heading[2]))
+        for heading in found
+        if text.count("\n", 0, heading.start()) + 1 not in ours
+    ]

@@ -1,0 +1,119 @@
+"""pending_tasks.json, in adaptive-memory's shape and the others that people have."""
+
+import json
+import re
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any
+
+from gitmem.errors import GitmemError
+from gitmem.files import layout
+from gitmem.files.text import one_line
+
+PRIORITIES = ("critical", "high", "normal", "low")
+STATUSES = ("pending", "in_progress", "blocked", "done")
+_CLOSED = {"done", "completed", "complete", "finished", "closed", "cancelled", "canceled"}
+
+
+@dataclass(frozen=True)
+class Task:
+    """A view of one object in the file. Changing `fields` changes the file's content."""
+
+    fields: dict[str, Any]
+    position: int
+
+    def get(self, *names: str) -> str:
+        """The first of these fields that has a value, in any letter case."""
+        fields = {name.lower(): value for name, value in self.fields.items()}
+        values = (fields.get(name.lower()) for name in names)
+        return next((one_line(str(value)) for value in values if value not in (None, "")), "")
+
+    @property
+    def id(self) -> str:
+        return self.get("id") or f"#{self.position}"
+
+    @property
+    def title(self) -> str:
+        if title := self.get("title", "name", "description", "task", "text"):
+            return title
+        details = (
+            value
+            for name, value in self.fields.items()
+            if isinstance(value, str) and not re.search(r"(?i:^id|status|priority|_at)$|At$", name)
+        )
+        return one_line(": ".join(details)) or f"Task {self.position}"
+
+    @property
+    def status(self) -> str:
+        status = re.sub(r"[ -]", "_", self.get("status").lower())
+        return "done" if status in _CLOSED else status or "pending"
+
+    @property
+    def priority(self) -> str:
+        priority = self.get("priority").lower()
+        if priority.isdecimal():
+            return PRIORITIES[min(int(priority), 3)]
+        return priority if priority in PRIORITIES else "normal"
+
+    @property
+    def due(self) -> date | None:
+        due = self.time("due", "dueAt", "due_date", "dueDate")
+        return due.date() if due else None
+
+    @property
+    def created(self) -> datetime | None:
+        return self.time("createdAt", "created_at", "created", "added_at")
+
+    def time(self, *names: str) -> datetime | None:
+        try:
+            time = datetime.fromisoformat(self.get(*names))
+            return time if time.tzinfo else time.astimezone()
+        except ValueError:
+            return None
+
+    def close(self, time: datetime) -> None:
+        status = next((name for name in self.fields if name.lower() == "status"), "status")
+        self.fields.update({status: "done", "completedAt": time.isoformat(timespec="seconds")})
+
+
+class TaskFile:
+    """Keeps unknown keys, the shape and the indent. None stands for a file that is missing."""
+
+    def __init__(self, text: str | None) -> None:
+        self._text = '{\n  "lastUpdated": null,\n  "tasks": []\n}\n' if text is None else text
+        try:
+            self._document = json.loads(self._text)
+        except (ValueError, RecursionError) as error:
+            cause = error if self._text.strip() else "it is empty, perhaps an interrupted write"
+            raise _unreadable(cause) from None
+        document = self._document
+        objects = document.get("tasks") if isinstance(document, dict) else document
+        if not isinstance(objects, list):
+            raise _unreadable('it has no "tasks" list')
+        self.objects: list[Any] = objects
+
+    @property
+    def tasks(self) -> list[Task]:
+        numbered = enumerate(self.objects, 1)
+        return [Task(fields, position) for position, fields in numbered if isinstance(fields, dict)]
+
+    def add(self, id_: str, title: str, time: datetime, **fields: str) -> None:
+        task = {"id": id_, "title": one_line(title), "status": "pending", "priority": "normal"}
+        task |= {"createdAt": time.isoformat(timespec="seconds"), "note": ""}
+        self.objects.append(task | {name: value for name, value in fields.items() if value})
+
+    def remove(self, task: Task) -> None:
+        self.objects[:] = [fields for fields in self.objects if fields is not task.fields]
+
+    def render(self, time: datetime | None = None) -> str:
+        if time and isinstance(self._document, dict) and "lastUpdated" in self._document:
+            self._document["lastUpdated"] = time.isoformat(timespec="seconds")
+        indent = re.search(r"\n([ \t]+)", self._text)
+        text = json.dumps(self._document, indent=indent[1] if indent else 2, ensure_ascii=False)
+        return text + "\n" * self._text.endswith("\n")
+
+
+def _unreadable(cause: object) -> GitmemError:
+    return GitmemError(
+        f"{layout.TASKS} cannot be read ({cause}), so it is left alone. Repair or remove it."
+    )

@@ -1,0 +1,132 @@
+"""Commits in the making. Nothing here reaches git or the disk; `write` lands it."""
+
+import codecs
+from collections.abc import Iterable
+from datetime import date
+
+from gitmem.errors import GitmemError
+from gitmem.files import layout, ledger, trailers
+from gitmem.files.text import decode, is_utf8, printable
+from gitmem.memory.memory import Memory
+from gitmem.store.commits import Draft
+
+
+class Change:
+    """Reads see `head` with every edit so far. All that is written is redacted first."""
+
+    def __init__(self, memory: Memory, head: str | None) -> None:
+        self.memory = memory
+        self.head = head
+        self.drafts: list[Draft] = []
+        self.before: dict[str, bytes | None] = {}  # of each path whose working file must follow
+        self._files: dict[str, bytes | None] = {}
+        self._uncommitted: dict[str, bytes | None] = {}
+        self._ignored: set[str] = set()
+        self._editable: set[str] = set()
+
+    def data(self, path: str) -> bytes | None:
+        if path not in self._files:
+            content = self.memory.git.blob(self.head, path)
+            if content is None and not path.startswith(".gitmem/"):
+                self.memory.path(path)
+                if self.memory.git.ignored([path]):  # written, but never committed
+                    self._ignored.add(path)
+                    content = self.memory.read(path)
+                    content = content and self.memory.redact_bytes(content)
+            self._files[path] = content
+        return self._files[path]
+
+    def text(self, path: str) -> str | None:
+        """With plain line ends and no byte-order mark; `replace` puts both back."""
+        content = self.data(path)
+        return None if content is None else decode(content)
+
+    def check_editable(self, path: str) -> None:
+        if path in self._editable:
+            return
+        if not is_utf8(self.memory.read(path) or self.data(path) or b""):
+            raise GitmemError(f"{path} is not UTF-8, so gitmem will not add to it. Convert it.")
+        self._editable.add(path)
+
+    def append(self, path: str, text: str, title: str = "") -> None:
+        """`title` goes first if the file is new."""
+        self.check_editable(path)
+        old = self.data(path) or b""
+        if not old.removeprefix(codecs.BOM_UTF8):
+            text = title + text
+        elif not old.endswith(b"\n"):
+            text = "\n" + text
+        added = self.memory.redact(printable(text)).encode()
+        self._set(path, old + added.replace(b"\n", _line_end(old)))
+
+    def replace(self, path: str, text: str) -> None:
+        """Lines that stay keep their bytes, whatever mix of line ends the file has."""
+        self.check_editable(path)
+        old = self.data(path) or b""
+        mark = codecs.BOM_UTF8 if old.startswith(codecs.BOM_UTF8) else b""
+        old_lines = old.removeprefix(mark).decode().split("\n")
+        kept = {line.removesuffix("\r"): line for line in old_lines}
+        fresh = "\n".join(line for line in text.split("\n") if line not in kept)
+        if self.memory.redact(fresh) != fresh:
+            text = self.memory.redact(text)
+        if b"\r\n" in old:
+            ending = _line_end(old).decode().removesuffix("\n")
+            ended = {line.removesuffix("\r"): line for line in old_lines[:-1]}
+            *lines, last = text.split("\n")
+            text = "\n".join([*(ended.get(line, line + ending) for line in lines), last])
+        self._set(path, mark + text.encode(errors="replace"))
+
+    def put(self, path: str, content: bytes | None) -> None:
+        """Set a whole file's bytes, or with None delete it."""
+        self._set(path, content and self.memory.redact_bytes(content))
+
+    def record(self, record: ledger.Record) -> None:
+        """Add to the ledger, which holds ids and names that were redacted on their way in."""
+        path = layout.ledger(date.fromisoformat(record.time[:10]))
+        self._set(path, (self.data(path) or b"") + ledger.render(record).encode())
+
+    def adopt(self, path: str, redacted: bytes | None) -> bool:
+        """Take in an edit that the working file already has. False if it is no change."""
+        if redacted == self.memory.git.blob(self.head, path):
+            return False
+        self._files[path] = self._uncommitted[path] = redacted
+        return True
+
+    def commit(
+        self,
+        kind: str,
+        subject: str,
+        body: str = "",
+        *,
+        actor: str = "",
+        model: str = "",
+        channels: Iterable[str] = (),
+        extra: Iterable[tuple[str, str]] = (),
+        merges: Iterable[str] = (),
+    ) -> bool:
+        """Make one commit of the edits since the last. False if there were none."""
+        files, self._uncommitted = self._uncommitted, {}
+        if not (files or merges):
+            return False
+        redact = self.memory.redact
+        actor = redact(actor or self.memory.actor)
+        fields = [("kind", kind), ("actor", actor), ("model", redact(model))]
+        fields += [("channel", channel) for channel in channels]
+        message = trailers.render(redact(subject), redact(body), [*fields, *extra])
+        self.drafts.append(Draft(message, actor, files, list(merges)))
+        return True
+
+    def _set(self, path: str, content: bytes | None) -> None:
+        old = self.data(path)
+        if content == old:
+            return
+        if path not in self.before:
+            self.memory.path(path)
+            self.before[path] = old
+        self._files[path] = content
+        if path not in self._ignored:
+            self._uncommitted[path] = content
+
+
+def _line_end(content: bytes) -> bytes:
+    return b"\r\n" if content[: content.rfind(b"\n") + 1].endswith(b"\r\n") else b"\n"

@@ -1,0 +1,89 @@
+"""The one door for reading, which applies the audience and the redaction."""
+
+from datetime import datetime
+
+from gitmem.errors import GitmemError, UsageError
+from gitmem.files import items, layout, when
+from gitmem.files.items import Item
+from gitmem.files.text import decode, printable
+from gitmem.memory.audience import OWNER, Audience
+from gitmem.memory.memory import Memory
+
+
+class View:
+    """The working files, or those of a commit. It takes no lock and writes nothing."""
+
+    def __init__(
+        self, memory: Memory, audience: Audience = OWNER, commit: str | None = None
+    ) -> None:
+        self.memory = memory
+        self.audience = audience
+        self.commit = commit
+        self.problems: list[str] = []  # files that were passed over, or read only in part
+
+    def paths(self, skip: str = "") -> list[str]:
+        """The memory files outside the folder `skip`. Names are not for a shared audience's eyes."""
+        if self.commit is None:
+            return [path for path, _ in self.memory.working_files(skip)]
+        stored = self.memory.git.files(self.commit, *layout.FOLDERS, *layout.ROOT_FILES)
+        return [p for p in stored if self.memory.holds(p) and not p.startswith(f"{skip}/")]
+
+    def text(self, path: str) -> str | None:
+        """A whole file, which only a private audience may have."""
+        self.audience.require_private("read whole files")
+        return self._text(path)
+
+    def items(self, path: str) -> list[Item]:
+        if not self.audience.may_see_in(path, self.audience.channel):
+            return []
+        text = self._text(path)
+        try:
+            found = [] if text is None else items.parse(path, text, self.memory.zone)
+        except GitmemError as error:
+            self._report(str(error))
+            return []
+        return [item for item in found if self.audience.may_see(item)]
+
+    def time(self) -> datetime:
+        """The moment that this view shows."""
+        if self.commit is None:
+            return self.memory.now()
+        stamp = self.memory.git.text("log", "-1", "--format=%cI", self.commit)
+        return datetime.fromisoformat(stamp).astimezone(self.memory.zone)
+
+    def _text(self, path: str) -> str | None:
+        memory = self.memory
+        try:
+            data = memory.git.blob(self.commit, path) if self.commit else memory.read(path)
+        except (GitmemError, PermissionError) as error:
+            self._report(str(error))
+            return None
+        if data is None:
+            return None
+        text = decode(data)
+        if "\ufffd" in text and "\ufffd".encode() not in data:
+            self._report(f"{path} is not UTF-8, so some characters are replaced.")
+        # A lone carriage return must not become a line that git does not count.
+        return memory.redact(printable(text.replace("\r", " ")))
+
+    def _report(self, problem: str) -> None:
+        if not self.audience.shared and problem not in self.problems:
+            self.problems.append(problem)
+
+
+def commit_at(memory: Memory, moment: str) -> str:
+    """A revision, or the last first-parent commit made by that time."""
+    if commit := memory.git.resolve(f"{moment}^{{commit}}"):
+        return commit
+    try:
+        time = when.parse(moment, memory.zone, end_of_day=True)
+    except UsageError as error:
+        raise UsageError(f"{error} A revision from `gitmem log` works too.") from None
+    if commit := commit_before(memory, time):
+        return commit
+    raise GitmemError(f"This clone's history begins after {time:%Y-%m-%d %H:%M}. See: gitmem log")
+
+
+def commit_before(memory: Memory, time: datetime, tip: str = "HEAD") -> str | None:
+    limit = f"--min-age={max(int(time.timestamp()), 0)}"
+    return memory.git.text("rev-list", "-1", "--first-parent", limit, tip, "--") or None

@@ -1,0 +1,128 @@
+"""The one door for writing.
+
+Committing comes before the working files change. In the other order, a run after a crash would
+find its own half-write and take it for somebody's edit.
+"""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+from typing import TypeVar
+
+from gitmem.errors import GitmemError
+from gitmem.memory import outside
+from gitmem.memory.change import Change
+from gitmem.memory.journal import Journal
+from gitmem.memory.memory import Memory
+from gitmem.store import commits
+from gitmem.store.disk import lock
+from gitmem.store.git import Status
+from gitmem.store.staging import Staging
+
+T = TypeVar("T")
+_ATTEMPTS = 20
+_UNFINISHED = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+
+
+def write(memory: Memory, edit: Callable[[Change], T], *, commit_edits: bool = True) -> T:
+    """Commit outside edits, then whatever `edit` commits, and bring the working files along.
+
+    `edit` is run again if somebody commits meanwhile, so it must do nothing else, and nothing
+    slow. If it raises, nothing has changed.
+    """
+    with lock(memory.state / "write-lock"):
+        staging = Staging(memory.git)
+        staging.clear_stale_lock()
+        _refuse_filters(memory)
+        unstaged = _recover(memory, staging)
+        for attempt in range(_ATTEMPTS):
+            # After losing one race, keep other git commands out from the start.
+            with staging.locked() if attempt else nullcontext():
+                status = memory.git.status(*outside.WATCHED, refresh=True)
+                check_writable(memory, status)
+                change = Change(memory, status.head)
+                if commit_edits:
+                    outside.commit_edits(change, status.changed)
+                result = edit(change)
+                if _land(change, staging, unstaged):
+                    return result
+    raise GitmemError("Another program keeps moving the branch. Try again when it has finished.")
+
+
+def rehearse(memory: Memory) -> Change:
+    """A change on top of the working files that is never landed, for dry runs and reading ahead."""
+    status = memory.git.status(*outside.WATCHED)
+    change = Change(memory, status.head)
+    outside.commit_edits(change, status.changed)
+    return change
+
+
+def check_writable(memory: Memory, status: Status) -> None:
+    for name, operation in _UNFINISHED.items():
+        if (memory.git.folder / name).exists():
+            raise GitmemError(
+                f"A git {operation} is in progress in {memory.root}. "
+                f"Finish it, or run: git {operation} --abort"
+            )
+    if status.branch is None:
+        raise GitmemError(f"HEAD is detached in {memory.root}. Run: git switch BRANCH")
+
+
+def _refuse_filters(memory: Memory) -> None:
+    """gitmem commits bytes as they are, which would bypass git-crypt and its kind."""
+    if (memory.root / ".gitattributes").exists():
+        samples = ("MEMORY.md", "memory/2000-01-01.md", "memory/transcripts/2000-01-01.txt")
+        found = memory.git.paths("check-attr", "-z", "filter", "--", *samples)[2::3]
+        if filters := set(found) - {"unspecified", "unset"}:
+            raise GitmemError(
+                f"In .gitattributes, memory files have the filter {filters.pop()}, which gitmem "
+                "would bypass. Remove it, or keep the memory in another folder."
+            )
+
+
+def _recover(memory: Memory, staging: Staging) -> list[str]:
+    """Finish what a killed run left. Returns the paths at which the index still lags."""
+    journal = Journal.load(memory)
+    if not (journal.files or journal.unstaged):
+        return []
+    with staging.locked() as index_is_ours:
+        status = memory.git.status(".gitmem/format")
+        check_writable(memory, status)
+        head = status.head
+        if head and journal.commit and memory.git.is_ancestor(journal.commit, head):
+            journal.apply(memory)
+        if head and index_is_ours:
+            staging.match(head, journal.unstaged)
+        unstaged = [] if index_is_ours else journal.unstaged
+        Journal(None, {}, unstaged).save(memory)
+    return unstaged
+
+
+def _land(change: Change, staging: Staging, unstaged: list[str]) -> bool:
+    memory, git = change.memory, change.memory.git
+    if not (change.drafts or change.before):
+        return True
+    commit = commits.build(git, change.head, change.drafts) if change.drafts else change.head
+    assert commit
+    paths = sorted({path for draft in change.drafts for path in draft.files}.union(unstaged))
+    files = {path: (before, change.data(path)) for path, before in change.before.items()}
+    journal = Journal(commit, files, paths)
+    journal.save(memory)
+    with staging.locked() as index_is_ours:
+        # The index goes first: a `git commit` that sees our commit then also sees its entries.
+        landed = git.resolve("HEAD") == change.head
+        if landed and index_is_ours:
+            staging.match(commit, paths)
+        if landed and commits.move_branch(git, change.head, commit):
+            journal.apply(memory)
+        else:
+            landed = False
+            if index_is_ours:
+                staging.match(git.resolve("HEAD") or commit, paths)
+        Journal(None, {}, [] if index_is_ours else paths).save(memory)
+    return landed

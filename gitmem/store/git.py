@@ -1,0 +1,154 @@
+"""The only module that starts git."""
+
+import os
+import signal
+import subprocess
+import weakref
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from gitmem.errors import GitmemError
+
+# Set inside hooks and by scripts, these would point git at another repository or change its output.
+_INHERITED = {
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"),
+    *("GIT_NAMESPACE", "GIT_PREFIX", "GIT_EXTERNAL_DIFF", "GIT_DIFF_OPTS"),
+    *("GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"),
+}
+_CONFIG = (
+    f"core.hooksPath={os.devnull}",
+    "core.fsmonitor=false",
+    "core.fsync=committed",
+    "core.quotePath=false",
+    "color.ui=never",
+    "log.showSignature=false",
+)
+
+
+class GitError(GitmemError):
+    def __init__(self, command: str, status: int, stderr: bytes) -> None:
+        self.status = status
+        self.stderr = stderr.decode(errors="replace").strip()
+        super().__init__(f"git {command} failed: {self.stderr or f'exit status {status}'}")
+
+
+class Status(NamedTuple):
+    head: str | None  # None before the first commit
+    branch: str | None  # None when detached
+    changed: list[str]
+
+
+class Git:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def start(self, *args: str, env: Mapping[str, str] | None = None) -> "subprocess.Popen[bytes]":
+        """Git gets a session of its own, so killing gitmem never leaves one of git's locks."""
+        options = [word for setting in _CONFIG for word in ("-c", setting)]
+        inherited = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+        try:
+            return subprocess.Popen(
+                ["git", "-C", self.root, *options, *args],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env={**inherited, "LC_ALL": "C", "GIT_TERMINAL_PROMPT": "0", **(env or {})},
+                start_new_session=True,
+            )
+        except FileNotFoundError:
+            raise GitmemError("git is not on PATH. Install it, then try again.") from None
+
+    def run(
+        self,
+        *args: str,
+        stdin: bytes = b"",
+        env: Mapping[str, str] | None = None,
+        ok: Iterable[int] = (0,),
+        timeout: float | None = None,
+    ) -> bytes:
+        with self.start(*args, env=env) as process:
+            try:
+                stdout, stderr = process.communicate(stdin, timeout)
+            except subprocess.TimeoutExpired:
+                # The whole session, so that ssh or a credential helper goes too.
+                getattr(os, "killpg", os.kill)(process.pid, signal.SIGTERM)
+                raise GitError(args[0], -1, b"no answer in %d seconds" % (timeout or 0)) from None
+        if process.returncode not in ok:
+            raise GitError(args[0], process.returncode, stderr)
+        return stdout
+
+    def text(self, *args: str, ok: Iterable[int] = (0,)) -> str:
+        return self.run(*args, ok=ok).decode(errors="replace").strip()
+
+    def paths(self, *args: str, stdin: bytes = b"", ok: Iterable[int] = (0,)) -> list[str]:
+        """The output of a command that was given -z."""
+        return os.fsdecode(self.run(*args, stdin=stdin, ok=ok)).split("\0")[:-1]
+
+    @cached_property
+    def folder(self) -> Path:
+        """Usually .git, but in a linked worktree that is a file."""
+        plain = self.root / ".git"
+        return plain if plain.is_dir() else Path(self.text("rev-parse", "--absolute-git-dir"))
+
+    @cached_property
+    def _reader(self) -> "subprocess.Popen[bytes]":
+        process = self.start("cat-file", "--batch")
+        weakref.finalize(self, process.communicate)
+        return process
+
+    def read(self, name: str) -> tuple[str, bytes] | None:
+        """The id and content of an object, such as `HEAD:MEMORY.md`; None if there is none."""
+        reader = self._reader
+        assert reader.stdin and reader.stdout and reader.stderr
+        if "\n" in name:
+            return None
+        os.write(reader.stdin.fileno(), os.fsencode(name) + b"\n")
+        header = reader.stdout.readline().split()
+        if not header:
+            del self._reader
+            raise GitError("cat-file", reader.wait(), reader.stderr.read())
+        if not header[-1].isdigit():
+            return None
+        return header[0].decode(), reader.stdout.read(int(header[-1]) + 1)[:-1]
+
+    def resolve(self, name: str) -> str | None:
+        found = self.read(name)
+        return found[0] if found else None
+
+    def blob(self, commit: str | None, path: str) -> bytes | None:
+        found = self.read(f"{commit}:{path}") if commit else None
+        return found[1] if found else None
+
+    def files(self, commit: str, *paths: str) -> dict[str, str]:
+        """Blob ids by path. Symbolic links and submodules are left out."""
+        entries = (entry.split("\t", 1) for entry in self.paths("ls-tree", "-rz", commit, *paths))
+        return {path: details.split()[2] for details, path in entries if details.startswith("100")}
+
+    def status(self, *paths: str, refresh: bool = False) -> Status:
+        """`refresh` lets git note file times in its index, which keeps the next call quick."""
+        output = self.run(
+            *("status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames"),
+            *("--untracked-files=all", "--ignore-submodules", "-z", "--", *paths),
+            env={"GIT_OPTIONAL_LOCKS": str(int(refresh))},
+        )
+        lines = os.fsdecode(output).split("\0")[:-1]
+        head, branch = (line.split(" ", 2)[2] for line in lines[:2])
+        fields_before_path = {"1": 8, "u": 10, "?": 1}
+        return Status(
+            head=None if head == "(initial)" else head,
+            branch=None if branch == "(detached)" else branch,
+            changed=[
+                line.split(" ", fields_before_path[line[0]])[-1] for line in lines if line[0] != "#"
+            ],
+        )
+
+    def is_ancestor(self, commit: str, of: str) -> bool:
+        if commit == of:
+            return True
+        return self.text("merge-base", commit, of, ok=(0, 1, 128)) == commit
+
+    def ignored(self, paths: Iterable[str]) -> list[str]:
+        names = b"".join(os.fsencode(path) + b"\0" for path in paths)
+        return self.paths("check-ignore", "--stdin", "-z", stdin=names, ok=(0, 1))
