@@ -53,7 +53,7 @@ def opening_sentences(window: Window, shuffle: bool = False) -> str:
     if shuffle:
         random.Random(0).shuffle(found)
     room = 0.15 * sum(tokens.count(message.text) for message in window)
-    return " ".join(s for s in found if (room := room - tokens.count(s)) >= 0)
+    return "\n".join(s for s in found if (room := room - tokens.count(s)) >= 0)
 
 
 def random_sentences(window: Window) -> str:
@@ -76,11 +76,12 @@ def measure(folder: Path, summarise: Callable[[Window], str]) -> tuple[float, fl
         said, kept = {}, {}
         for window in windows(path):
             summary = summarise(window)
+            picked = sentences(re.sub(r"(?m)^- \w+: ", "", summary))
             used += tokens.count(summary)
             for message in window:
                 whole += tokens.count(message.text)
                 said[message.id] = message.text
-                kept[message.id] = " ".join(s for s in sentences(message.text) if s in summary)
+                kept[message.id] = " ".join(s for s in picked if s.rstrip(".…") in message.text)
         shares += answers_kept(
             path.with_name(path.name.replace("messages", "questions")), said, kept
         )

@@ -1,13 +1,16 @@
 """What a person plainly asked for or decided, found without a model. English only."""
 
 import re
+from collections.abc import Sequence
 from datetime import date, timedelta
 
 from gitmem.capture.sentences import clip, sentences
 from gitmem.capture.summary import Promise
+from gitmem.files.message import Message
 
 _LONGEST_TYPED_MESSAGE = 1_500
 _LONGEST_TITLE = 200
+_MOST_DECISIONS = 10
 
 _OPENER = r"(?:(?:ok|okay|also|and|so|oh|hey|btw|then|now|actually|yes|no|right|please|pls)\W+)*"
 _ASKS_TO_BE_REMINDED = re.compile(
@@ -16,10 +19,15 @@ _ASKS_TO_BE_REMINDED = re.compile(
     r"|add a (?:task|todo|reminder)(?: to|:)|to-?do:) +(?P<what>\S.*)",
     re.IGNORECASE,
 )
+# Quick to look for, and one is in every sentence that the patterns here match.
+_HINTS = (
+    "remind", "forget", "task", "todo", "to-do", "deci", "agreed", "chose", "settled", "go with",
+    "going with", "stick", "s use", "ll use", "switch", "now on", "forward",
+)  # fmt: skip
 _ASKS_WHAT_WAS = re.compile(r"\b(?:what|how|why|where|which|who|again)\b", re.IGNORECASE)
 _DECIDES = re.compile(
     _OPENER + r"(?:(?:i|we)(?:['’]ve| have)? (?:decided|agreed|chose|settled on)"
-    r"|(?:let['’]?s|(?:we|i)(?:['’]ll| will)) (?:go with|stick with|use|switch to|keep)"
+    r"|(?:let['’]?s|(?:we|i)(?:['’]ll| will)) (?:go with|stick with|use|switch to)"
     r"|(?:we['’]re|we are|i['’]m|i am) (?:going with|sticking with|switching to)"
     r"|go with|(?:final )?decision:|decided:|from now on|going forward)[, ]+\S",
     re.IGNORECASE,
@@ -50,7 +58,23 @@ _DAY = (
 )
 
 
-def own_sentences(text: str) -> list[str]:
+def stated(messages: Sequence[Message]) -> tuple[list[str], dict[str, Promise]]:
+    """People's decisions, and their requests to be reminded by the sentence that makes each."""
+    decisions: dict[str, None] = {}
+    promises: dict[str, Promise] = {}
+    for message in messages:
+        lower = message.text[:_LONGEST_TYPED_MESSAGE].lower()
+        if message.role == "user" and any(map(lower.__contains__, _HINTS)):
+            for sentence in _own_sentences(message.text):
+                if promise := _promise(sentence, message.time.date()):
+                    promises[sentence] = promise
+                elif _is_decision(sentence):
+                    decisions.pop(sentence, None)
+                    decisions[sentence] = None
+    return list(decisions)[-_MOST_DECISIONS:], promises
+
+
+def _own_sentences(text: str) -> list[str]:
     """What the person typed, as opposed to pasted: too few rather than someone else's words."""
     if paste := _INTRODUCES_A_PASTE.search(text, 0, _LONGEST_TYPED_MESSAGE):
         text = text[: paste.end()]
@@ -59,11 +83,11 @@ def own_sentences(text: str) -> list[str]:
     return sentences(text)
 
 
-def is_decision(sentence: str) -> bool:
+def _is_decision(sentence: str) -> bool:
     return bool(_DECIDES.match(sentence)) and not _UNSURE.search(sentence)
 
 
-def promise(sentence: str, today: date) -> Promise | None:
+def _promise(sentence: str, today: date) -> Promise | None:
     asked = _ASKS_TO_BE_REMINDED.match(sentence)
     if not asked or _ASKS_WHAT_WAS.search(asked["when"] or ""):
         return None

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-ENDINGS = ".!?…。！？؟।۔"
+QUESTION_MARKS = "?？؟"
+ENDINGS = QUESTION_MARKS + ".!…。！।۔"
 
 _FENCE = re.compile(r"(?:[-*] )?(`{3,}|~{3,})[^`]*$")
 _LIST_MARK = re.compile(r"(?:[-*+•]|\d{1,2}[.)]) +(?:\[[ xX]\] +)?")
@@ -22,15 +23,32 @@ _NOT_PROSE = re.compile(
 _CODE_ENDINGS = ("{", "}", ");", "];", "};")
 _EMPHASIS = re.compile(r"\*\*(?<!\w\*\*)(?=[^\s/])([^*]+)\*\*")
 _LINK = re.compile(r"\[([^\[\]]+)\]\(([^()\s]+)\)")
-_BREAK = re.compile(r"""[.!?…؟।۔]["'”’)]? +|[。！？][」』”）]? *""")
-_ABBREVIATION = re.compile(
-    r"(?:\b(?:Mrs?|Ms|Dr|Prof|St|Mt|vs|approx|ca|cf|bzw|Nr|[A-HJ-Z])|\b[a-zA-Z]\.[a-zA-Z])\.$"
+_ABBREVIATIONS = ("[MD]r|Ms|St|Mt|vs|ca|cf|Nr", "Mrs|bzw", "Prof", "approx", "[A-HJ-Z]")
+_NO_ABBREVIATION = "".join(rf"(?<!\b(?:{short})\.)" for short in _ABBREVIATIONS)
+# A sentence's end, or inline code, which is matched only to be stepped over.
+_END = re.compile(
+    rf"""[`{ENDINGS}] (?:
+      (?<=`) [^`]{{1,200}}`
+    | (?<=[。！？]) [。！？」』”）]* (\ *)
+    | (?<!`) ["'”’)]? (?=\ ) {_NO_ABBREVIATION} (?<!\b[a-zA-Z]\.[a-zA-Z]\.)
+      (?! (?:(?<=\.\.)|(?<=etc\.)|(?<=…)) \ [a-z] ) (\ +)
+    )""",
+    re.VERBOSE,
 )
 
 
 def sentences(text: str) -> list[str]:
     """The prose sentences of `text`, in order and word for word, each on one line."""
-    return [sentence for line in _prose_lines(text) for sentence in _split(line)]
+    found = []
+    for line in _prose_lines(text):
+        start = 0
+        for end in _END.finditer(line):
+            if end.lastindex:
+                found.append(line[start : end.start(end.lastindex)])
+                start = end.end()
+        if start < len(line):
+            found.append(line[start:])
+    return found
 
 
 def clip(sentence: str, characters: int) -> str:
@@ -75,26 +93,3 @@ def _plain(line: str) -> list[str]:
             lambda link: f"{link[1]} ({link[2]})" if "://" in link[2] else link[1], line
         )
     return [line]
-
-
-def _split(line: str) -> Iterator[str]:
-    start = 0
-    in_code = False
-    checked = 0
-    for gap in _BREAK.finditer(line):
-        stop, end = gap.span()
-        in_code ^= line.count("`", checked, stop) % 2 == 1
-        checked = stop
-        if in_code or (line[stop] == "." and _goes_on(line, stop, end)):
-            continue
-        yield line[start:end].rstrip()
-        start = end
-    if start < len(line):
-        yield line[start:]
-
-
-def _goes_on(line: str, stop: int, end: int) -> bool:
-    """Whether the full stop at `stop` belongs to an abbreviation or an ellipsis."""
-    if line[end : end + 1].islower() and line.endswith(("..", "etc."), 0, stop + 1):
-        return True
-    return _ABBREVIATION.search(line, max(stop - 6, 0), stop + 1) is not None
