@@ -7,7 +7,7 @@ from functools import cache
 @cache
 def project_name(folder: str) -> str:
     """The remote of the folder's repository, else that repository's path, else the folder."""
-    if not os.path.isabs(folder) and not os.path.isdir(folder):
+    if "\0" in folder or not (os.path.isabs(folder) or os.path.isdir(folder)):
         return folder  # recorded on another kind of system
     folder = os.path.realpath(folder)
     root = folder
@@ -18,7 +18,7 @@ def project_name(folder: str) -> str:
     if common := _read(git_dir, "commondir"):  # a worktree
         git_dir = os.path.realpath(os.path.join(git_dir, common))
         root = os.path.dirname(git_dir) if os.path.basename(git_dir) == ".git" else git_dir
-    return _remote_name(_remote_url(_read(git_dir, "config"))) or root
+    return remote_name(_remote_url(_read(git_dir, "config"))) or root
 
 
 def _git_dir(root: str) -> str:
@@ -50,15 +50,14 @@ def _remote_url(config: str) -> str:
     return urls.get("origin") or next(iter(urls.values()), "")
 
 
-def _remote_name(url: str) -> str:
+def remote_name(url: str) -> str:
     """`host/path`, without credentials or port. Empty for a remote on this machine."""
     scheme, is_url, rest = url.partition("://")
     if is_url:
         host, _, path = rest.rpartition("@")[2].partition("/")
         host = host.partition(":")[0]
     else:
-        host, _, path = url.partition(":")
-        host = host.rpartition("@")[2]
+        host, _, path = url.rpartition("@")[2].partition(":")
     if scheme == "file" or len(host) < 2 or "/" in host or not path:
         return ""
     path = path.partition("?")[0].strip("/").removesuffix(".git")

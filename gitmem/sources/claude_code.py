@@ -8,8 +8,8 @@ from msgspec.json import Decoder
 
 from gitmem.files.message import Message, Role, message_id
 from gitmem.memory.project import project_name
-from gitmem.sources.content import Content, join, texts
-from gitmem.sources.lines import NO_MESSAGES, Lines
+from gitmem.sources.content import Content, join, texts, without_blocks
+from gitmem.sources.lines import Lines
 from gitmem.sources.own_output import SUMMARISER_MARK
 from gitmem.sources.records import NULL, BadRecord, decode, parse_time
 
@@ -67,10 +67,7 @@ _tool_result = Decoder(ToolResult)
 
 
 def parse(lines: Lines, env: Mapping[str, str]) -> list[Message]:
-    messages = lines.parse(lambda line: _messages(decode(line, _record), lines.state))
-    if lines.state.get("turns") and not lines.state.get("recognised"):
-        lines.complain(NO_MESSAGES)
-    return messages
+    return lines.parse(lambda line: _messages(decode(line, _record), lines.state))
 
 
 def _messages(record: Record, state: dict[str, Any]) -> list[Message]:
@@ -142,7 +139,9 @@ def _answers(result: bytes) -> str:
 
 
 def _typed(text: str) -> str:
-    text = _without_context(text).strip()
+    for tag in CONTEXT_TAGS:
+        text = without_blocks(text, f"<{tag}>", f"</{tag}>")
+    text = text.strip()
     if text.startswith("<command-message>"):  # a skill; its arguments are the user's
         return f"{_between(text, 'command-name')} {_between(text, 'command-args')}"
     return "" if text.startswith(NOT_TYPED) else text
@@ -150,15 +149,3 @@ def _typed(text: str) -> str:
 
 def _between(text: str, tag: str) -> str:
     return text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0].strip()
-
-
-def _without_context(text: str) -> str:
-    """Drop the blocks that the program adds. A tag inside a sentence is someone's words."""
-    for tag in CONTEXT_TAGS:
-        if f"</{tag}>" in text:
-            first, *blocks = f"\n{text}".split(f"\n<{tag}>")
-            rests = (block.partition(f"</{tag}>") for block in blocks)
-            text = first + "".join(
-                after if end else f"\n<{tag}>{inside}" for inside, end, after in rests
-            )
-    return text

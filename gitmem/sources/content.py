@@ -8,6 +8,8 @@ import msgspec
 class Block(msgspec.Struct):
     type: str = ""
     text: Any = None
+    name: Any = None
+    arguments: Any = None
 
 
 Content = str | list[Block | str] | None
@@ -26,3 +28,14 @@ def texts(content: Content) -> list[str]:
 
 def join(parts: list[str]) -> str:
     return "\n\n".join(filter(None, map(str.strip, parts)))
+
+
+def without_blocks(text: str, start: str, end: str) -> str:
+    """Drop each closed block that starts a line. A tag inside a sentence is someone's words."""
+    if end not in text:
+        return text
+    first, *blocks = f"\n{text}".replace(end + start, f"{end}\n{start}").split(f"\n{start}")
+    rests = (block.partition(end) for block in blocks)
+    return first + "".join(
+        after if closed else f"\n{start}{inside}" for inside, closed, after in rests
+    )

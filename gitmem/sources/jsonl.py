@@ -5,17 +5,13 @@ from datetime import UTC, datetime, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-import msgspec
-
 from gitmem.files.message import Message, Role, message_id
 from gitmem.sources.lines import Lines
-from gitmem.sources.records import BadRecord, decode
+from gitmem.sources.records import BadRecord, decode_any, iso_time
 
 DEFAULT_CHANNEL = "chat"
 ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant"}
 NOT_SHARED = ("", "false", "no", "0")
-
-_decoder = msgspec.json.Decoder()
 
 
 def parse(lines: Lines, env: Mapping[str, str]) -> list[Message]:
@@ -26,7 +22,7 @@ def parse(lines: Lines, env: Mapping[str, str]) -> list[Message]:
 def _messages(line: bytes, zone: tzinfo | None) -> list[Message]:
     if not line.removeprefix(b"\xef\xbb\xbf").strip():
         return []
-    record = decode(line, _decoder)
+    record = decode_any(line)
     if not isinstance(record, dict):
         raise BadRecord("not a JSON object")
     fields = {name.strip().lower(): value for name, value in record.items()}
@@ -62,7 +58,7 @@ def _field(fields: Mapping[str, Any], name: str) -> str:
 def _time(text: str, zone: tzinfo | None) -> tuple[datetime, str]:
     """The time, and a spelling of it that does not depend on this machine's zone."""
     try:
-        time = datetime.fromisoformat(text.upper())
+        time = iso_time(text.upper())
         if time.tzinfo:
             return time, time.astimezone(UTC).isoformat()
         return (time.replace(tzinfo=zone) if zone else time.astimezone()), time.isoformat()

@@ -42,6 +42,8 @@ class Lines:
                             self._complain(f"{self.path}:{self._number}: {error}")
         except OSError as error:
             self.complain(error.strerror or "cannot be read")
+        if is_unrecognised(self.state):
+            self.complain(NO_MESSAGES)
         return found
 
     def complain(self, cause: str) -> None:
@@ -90,6 +92,11 @@ class Lines:
                 yield line
         except BadRecord as error:
             self.complain(str(error))
+
+
+def is_unrecognised(state: dict[str, Any]) -> bool:
+    """Parsers note `turns` and `recognised`, so that a change of format never passes in silence."""
+    return bool(state.get("turns") and not state.get("recognised"))
 
 
 def _fingerprint(file: BinaryIO, offset: int) -> str:

@@ -3,7 +3,7 @@
 import json
 import re
 from datetime import UTC, datetime
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -11,6 +11,7 @@ T = TypeVar("T")
 
 NULL = msgspec.Raw(b"null")
 
+_any = msgspec.json.Decoder()
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -38,10 +39,22 @@ def decode(data: bytes | msgspec.Raw, decoder: msgspec.json.Decoder[T]) -> T:
         raise Garbled("not valid JSON") from None
 
 
+def decode_any(data: bytes) -> Any:
+    return decode(data, _any)
+
+
 def _mend(data: bytes) -> bytes:
     """JavaScript writes half a surrogate pair when it cuts a string; msgspec refuses those."""
     value = json.loads(data.decode("utf-8-sig"), strict=False, parse_constant=lambda _: None)
     return _SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)).encode()
+
+
+def iso_time(text: str) -> datetime:
+    """A count of milliseconds can pass for ISO 8601, as a day in the eighteenth century."""
+    time = datetime.fromisoformat(text)
+    if not 1900 <= time.year < 9000:
+        raise ValueError
+    return time
 
 
 def parse_time(stamp: object) -> datetime:
@@ -49,7 +62,7 @@ def parse_time(stamp: object) -> datetime:
     try:
         if isinstance(stamp, int | float):
             return datetime.fromtimestamp(stamp / 1000, UTC)
-        time = datetime.fromisoformat(str(stamp))
+        time = iso_time(str(stamp))
     except (ValueError, OverflowError, OSError):
         raise BadRecord("a message without a valid time") from None
     return time if time.tzinfo else time.replace(tzinfo=UTC)

@@ -40,6 +40,15 @@ def read_files(
             parser = import_module(f"gitmem.sources.{layout.parser}")
             messages = list(parser.parse(lines, env))
             yield Reading(key, Cursor(now, lines.position), messages, lines.problems)
+    yield from vanished(f"{source.kind}:", source.path, cursors)
+
+
+def vanished(prefix: str, folder: str, cursors: Mapping[str, Cursor]) -> Iterator[Reading]:
+    """A broken file keeps no position. Once it is deleted, an empty reading clears its problems."""
+    for key, cursor in list(cursors.items()):
+        suspect = cursor.position is None and cursor.stamp and key.startswith(prefix + folder)
+        if suspect and not stamp(key.removeprefix(prefix)):
+            yield Reading(key, cursor._replace(stamp=""))
 
 
 def require(source: Source) -> None:
@@ -62,6 +71,12 @@ def stamp(path: str) -> str:
     except OSError as error:
         return f"error {error.errno}"
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+def database_stamp(path: str) -> str:
+    """New rows go to the -wal file first. Merely opening that can alter its change time."""
+    main = stamp(path)
+    return main and f"{main} {stamp(f'{path}-wal').rpartition(':')[0]}"
 
 
 def walk(folder: str, depth: int) -> Iterator[str]:
