@@ -34,6 +34,8 @@ def _rows(text: str, position: int) -> Iterator[Finding]:
     for piece in regex(r"-(?:END|BEGIN) |BEGIN |[A-Za-z\d+/=]+").finditer(text, position):
         if piece[0].endswith(" ") or piece.start() - last_row > _LONGEST_GAP:
             return
+        if text.endswith(":", 0, piece.start()):
+            continue
         adjoins = piece.start() - last_row < 16 and not text[last_row : piece.start()].strip(
             " \t\r\n>\"',+-#"
         )

@@ -8,22 +8,27 @@ from gitmem.secrets.page import Page, regex
 from gitmem.secrets.shapes import name_parts
 
 _KINDS = {word: kind for kind, group in words.LABELS.items() for word in group}
-_WORDS = frozenset(_KINDS)
-# Also everyday words, so they count only where a value follows at once.
-_AMBIGUOUS = ("pass", "pwd", "passe", "clave", "parola", "sid", "pat", "sig", "auth", "tokens")
+_WORDS = frozenset(word for word in _KINDS if not word.startswith(words.STEMS))
+_ENDING = r"(?:[_-]?\d{1,2}\b|[_-][A-Za-z]{1,20}\d{0,2}|[A-Z][a-z]{1,20}){1,4}"
 
 
 class Label(NamedTuple):
     start: int
     end: int
+    word: str
     kind: str
+    # Also an everyday word, so it counts only where a value follows at once.
     ambiguous: bool
+    # Part of a path, or of a channel such as agent:main:secret:1234.
+    in_address: bool
+
+    @property
+    def shortest_pin(self) -> int:
+        return 3 if self.word in ("cvv", "cvc", "combination", "combo") else 4
 
 
 def find_labels(page: Page) -> Iterator[Label]:
-    whole = [word for word in page.present(_WORDS) if not word.startswith(words.STEMS)]
-    foreign = [word for word in page.present(_WORDS) if not word.isascii() and word not in whole]
-    for start, word in page.occurrences([*words.STEMS, *whole, *foreign]):
+    for start, word in page.occurrences([*words.STEMS, *page.present(_WORDS)]):
         if word in words.STEMS:
             word = _word_at(page.text, start)
         if word in _KINDS and (label := _label(page, start, word)):
@@ -31,36 +36,47 @@ def find_labels(page: Page) -> Iterator[Label]:
 
 
 def _word_at(text: str, start: int) -> str:
-    word = regex(r"(?i:pass(?:word|phrase|code))(?![a-z])|[A-Z]?[a-z]{1,20}|[A-Z]{1,20}").match(
-        text, start
-    )
+    pattern = r"[Pp]ass(?:Word|Phrase)|[A-Z]?[a-zé]{1,20}|[A-Z]{1,20}"
+    word = regex(pattern).match(text, start)
     return word[0].lower() if word else ""
 
 
 def _label(page: Page, start: int, word: str) -> Label | None:
-    text, kind, end = page.text, _KINDS[word], start + len(word)
-    if word.isascii() and text[end : end + 1].islower() and text[end].isascii():
+    text, end = page.text, start + len(word)
+    if word.isascii() and "a" <= text[end : end + 1] <= "z":
         return None
     before = page.before(start, 40)
-    glued = before[-1:].isalpha() and before[-1].isascii() and word.isascii()
-    qualifiers = name_parts(before)[-2:]
-    if glued and len(word) < 5 and not (text[start].isupper() and before[-1].islower()):
-        if word != "key" or qualifiers[-1] not in words.KEY_QUALIFIERS:
-            return None
-    ending = regex(r"(?:[_-]?\d{1,2}\b|[_-][A-Za-z]{1,20}\d{0,2}|[A-Z][a-z]{1,20}){0,4}").match(
-        text, end
-    )
-    if ending and ending[0]:
+    glued = word.isascii() and before[-1:].isalpha() and before[-1].isascii()
+    qualifiers = ["", "", *name_parts(before)][-2:]
+    is_hump = glued and text[start].isupper() and before[-1].islower()
+    if glued and not is_hump and len(word) < 5 and not _is_compound(qualifiers[1], word):
+        return None
+    if ending := regex(_ENDING).match(text, end):
         if not words.NAME_ENDINGS.issuperset(name_parts(ending[0])):
             return None
         end = ending.end()
-    if kind in ("key", "token") and qualifiers[-1:] and qualifiers[-1] in words.PUBLIC:
+    kind = _kind(word, qualifiers, text[end : end + 30])
+    if not kind:
         return None
-    if kind == "key" and words.KEY_QUALIFIERS.intersection(qualifiers[-1:]):
-        kind = "secret" if qualifiers[-1] in ("secret", "wifi", "wpa", "preshared") else "token"
-    if word.startswith(("cod", "cód", "comb", "код")):
-        if words.CODE_QUALIFIERS.isdisjoint(name_parts(before[-20:] + text[start : end + 24])):
-            return None
-    spelled_out = word == "passe" and qualifiers[-1:] == ["de"]
-    in_name = before[-1:] == "_" or glued
-    return Label(start, end, kind, word in _AMBIGUOUS and not spelled_out and not in_name)
+    is_plain = before[-1:] != "_" and not glued and qualifiers[1] != "de"
+    in_address = regex(r"[/:][\w.-]*$").search(before) and text[end : end + 1] != "="
+    return Label(start, end, word, kind, word in words.AMBIGUOUS and is_plain, bool(in_address))
+
+
+def _is_compound(first: str, second: str) -> bool:
+    return second == "key" and first in words.KEY_QUALIFIERS
+
+
+def _kind(word: str, qualifiers: list[str], after: str) -> str | None:
+    """The words around a label can make it stronger, or no label at all."""
+    kind, nearest = _KINDS[word], qualifiers[1]
+    if kind in ("key", "token") and (nearest in words.PUBLIC or qualifiers == ["public", "key"]):
+        return None
+    if kind == "key" and nearest in words.KEY_QUALIFIERS:
+        return "secret" if nearest in ("secret", "wifi", "wpa", "shared", "preshared") else "token"
+    if word in words.CODES:
+        owner = name_parts(after)[:4] if after.startswith((" for ", " to ", " de", " vom")) else []
+        return None if words.CODE_QUALIFIERS.isdisjoint(qualifiers + owner) else kind
+    if word in ("sign", "signed", "log", "logged"):
+        return kind if after.startswith((" in", " on")) else None
+    return None if word == "user" and after.startswith("]") else kind

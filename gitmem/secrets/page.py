@@ -49,8 +49,9 @@ class Page:
         return self.text[max(0, position - reach) : position].rpartition("\n")[2]
 
     def line_end(self, position: int, reach: int) -> int:
-        end = self.text.find("\n", position, position + reach)
-        return end if end >= 0 else min(position + reach, len(self.text))
+        """Where the line ends, or gitmem's note on it begins: no label speaks of that."""
+        line = self.text[position : position + reach].partition("\n")[0]
+        return position + len(line.partition("<!-- gitmem ")[0])
 
 
 def word_set(words: str) -> frozenset[str]:

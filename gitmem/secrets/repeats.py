@@ -14,7 +14,9 @@ _MOST_SHAPES = 32
 
 def find_repeats(text: str, kinds: Mapping[str, str]) -> Iterator[Finding]:
     """Each value is looked up by its rarest word, so one pass serves any number of values."""
-    words = {value: list(regex(_WORD).finditer(value)) for value in kinds if len(value) >= 4}
+    words = {
+        value: list(regex(_WORD).finditer(value)) for value in kinds if 4 <= len(value) <= 1000
+    }
     counts = Counter(word[0] for found in words.values() for word in found)
     places: defaultdict[str, set[tuple[int, int]]] = defaultdict(set)
     for value, found in words.items():

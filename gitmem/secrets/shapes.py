@@ -23,7 +23,9 @@ def is_hex(value: str) -> bool:
 
 def is_wordy(value: str) -> bool:
     """Whether most of it can be pronounced, as identifiers and paths can."""
-    parts = regex(r"[A-Z]?[a-z]{2,}|(?<![^\W_])[A-Z]{2,12}\d{0,4}(?![^\W_])").findall(value)
+    parts = regex(r"[A-Z]?[a-z]{2,}|(?<![^\W_])[A-Z]{2,12}\d{0,4}(?![^\W_])|[A-Z]{9,}").findall(
+        value
+    )
     spoken = sum(len(part) for part in parts if _is_word(part))
     return spoken >= 0.55 * sum(map(str.isalnum, value))
 
@@ -41,6 +43,8 @@ def looks_random(value: str) -> bool:
     """Mixed case with no words in it: what base62 and base64 give, and hashes in hex do not."""
     if value.islower() or value.isupper() or is_hex(value):
         return False
+    if "PrivateKey" in value or "PublicKey" in value:
+        return False
     value = value[:200]
     rarer_case = min(sum(map(str.isupper, value)), sum(map(str.islower, value)))
     return rarer_case * 10 >= len(value) and not is_wordy(value)
@@ -48,7 +52,8 @@ def looks_random(value: str) -> bool:
 
 def is_opaque(value: str, shortest: int) -> bool:
     """Made by a machine, in any alphabet."""
-    if len(value) < shortest or is_stand_in(value) or not value.isascii():
+    value = value[:200]
+    if len(value) < shortest or not value.isascii() or is_stand_in(value):
         return False
     if is_hex(value):
         return has_digit(value) and (len(value) >= 24 or not value.replace("-", "").isdigit())
@@ -57,8 +62,10 @@ def is_opaque(value: str, shortest: int) -> bool:
     # Letters and digits take turns, in one stretch or in groups as in a licence key.
     turns = len(regex(r"[A-Za-z]\d|\d[A-Za-z]").findall(value))
     longest = max(regex(r"[^A-Za-z\d]").split(value), key=len)
+    if not (longest.islower() or longest.isupper() or longest.isdigit()):
+        return turns * 4 >= len(value)
     if len(longest) >= 16 and has_digit(longest):
-        return turns >= 3 or len(name_parts(longest)) <= 3
+        return not longest.isdigit() or len(value) > 20
     return turns >= 3 and not is_wordy(value.lower()) or _is_grouped(value)
 
 
@@ -77,7 +84,9 @@ def is_stand_in(value: str) -> bool:
         return True
     if "://" in value or value[:1] + value[-1:] in ("<>", "{}", "[]", "%%", "()", "__"):
         return True
-    if regex(r"\$(?:[A-Z_][A-Z_\d]*|[a-z_]+\d?|\d|env:\w+)").fullmatch(value):
+    if regex(r"%s\W|\[\^|\w-\w\]|\{\w*\}|\}\W\{|\w\($").search(value):
+        return True
+    if regex(r"@[a-z]+|\$(?:[A-Z_][A-Z_\d]*|[a-z_]+\d?|\d|env:\w+)").fullmatch(value):
         return True
     code = regex(
         r"[$&*@!:<{\[(]*+([A-Za-z_]\w*+)(?:[(\[<]|(?:\??\.|->|::)[A-Za-z_]|(?:/[\w.-]+)+$)"
@@ -86,9 +95,12 @@ def is_stand_in(value: str) -> bool:
     if not code:
         return False
     head = code[code.lastindex or 0]
+    if _is_technical(head):
+        return True
     if len(head) <= 3 or "/" in value:
         return not looks_random(value) and (is_wordy(value) or not _SYMBOLS & set(value))
-    return is_wordy(head) and not regex(r"[A-Za-z.]+\.[A-Za-z]+\.?\d\d+\W?$").match(value)
+    dotted_password = r"[A-Za-z.]+\.?\d\d+[!?]?$|[A-Z][a-z]+\.[A-Za-z]+\d[!?]?$"
+    return is_wordy(head) and not regex(dotted_password).match(value)
 
 
 def is_identifier(value: str) -> bool:
@@ -96,7 +108,9 @@ def is_identifier(value: str) -> bool:
     name = value.strip("$&*@!?:<>")
     if not name.replace("-", "_").isidentifier() or not is_wordy(name):
         return False
-    if regex(r"\d\d$").search(name) and not _is_technical(name):
+    if regex(r"[a-z\d](?:Public|Private|Key|Error|Type|Hash)").search(name):
+        return True
+    if regex(r"\d\d$").search(name) and not regex(r"\D(?:16|32|64|128|256|512)$").search(name):
         return False
     speaks = any(part in name.lower() for part in _LABEL_PARTS)
     if value[-1] == "!" and has_digit(value):
@@ -119,8 +133,14 @@ def _is_technical(value: str) -> bool:
 
 def is_password_like(value: str) -> bool:
     """Letters with digits or symbols, and not a name from computing."""
+    value = value[:100]
     core = value.rstrip("!?")
-    if len(value) < 5 or " " in value or not any(map(str.isalpha, core)):
+    if (
+        len(value) < 5
+        or " " in value
+        or regex(r"<\w+>").search(value)
+        or not any(map(str.isalpha, core))
+    ):
         return False
     if not (has_digit(core) or _SYMBOLS & set(core) or (len(core) >= 8 and looks_random(core))):
         return False
@@ -129,6 +149,7 @@ def is_password_like(value: str) -> bool:
 
 def is_unmistakable_password(value: str) -> bool:
     """Enough like a password that it need only stand near the word."""
+    value = value[:100]
     if len(value) < 8 or not is_password_like(value) or is_hex(value):
         return False
     if regex(r"[\w-]+[=:/]|.*\]\(").match(value) and not _SYMBOLS & set(value):
@@ -144,20 +165,29 @@ def is_unmistakable_password(value: str) -> bool:
 
 def is_chosen_word(value: str) -> bool:
     """A plain word that nobody would say about a password."""
-    lower = value.lower()
     if not (value.isalpha() and len(value) >= 5) or is_stand_in(value) or is_identifier(value):
         return False
-    if lower in words.ORDINARY or lower in words.FUNCTION_WORDS or lower.startswith("pass"):
-        return False
-    if lower in words.LABELS["password"]:
-        return False
-    return not lower.endswith(("ed", "ing", "ble", "ive", "ly", "al", "ent", "ion", "ous", "str"))
+    return not is_said_of_passwords(value)
+
+
+def is_said_of_passwords(word: str) -> bool:
+    word = word.lower()
+    if word in words.ORDINARY or word in words.FUNCTION_WORDS or word in words.LABELS["password"]:
+        return True
+    endings = ("ed", "ing", "able", "ible", "ive", "ly", "al", "ent", "ion", "ous", "ary", "less")
+    return word.startswith("pass") or (word.endswith(endings) and 4 < len(word) < 14)
+
+
+def is_backup_code(value: str) -> bool:
+    return has_digit(value) and bool(
+        regex(r"(?a)\w{4,6}(?:-\w{4,6}){1,3}|\w{8,10}").fullmatch(value)
+    )
 
 
 def is_passphrase(value: str) -> bool:
     """Three or more words that make no sentence."""
     parts = regex(r"[ _.-]").split(value.lower().rstrip("!"))
-    if len(parts) < 3 or is_placeholder(value) or not all(map(str.isalnum, parts)):
+    if not 3 <= len(parts) <= 24 or is_placeholder(value) or not all(map(str.isalnum, parts)):
         return False
     if any(label in value.lower() for label in _LABEL_PARTS) or value.isupper():
         return False

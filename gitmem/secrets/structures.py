@@ -20,13 +20,15 @@ _PLACES = {
     "keygen": r" -[NP] ",
     "openssl": r" pass:| -k ",
     "htpasswd": r"^ -\w{0,4}b\w{0,4} (?:\S{1,80} ){2}",
-    "identified": r"(?i)^ (?:with \w{1,40} )?by ",
+    "identified": r"""(?i)^ (?:with \w{1,40} )?by (?=['"]|\S+;)""",
     "machine": r"\slogin\s{1,9}\S{1,80}\s{1,9}password\s{1,9}",
-    "auth httpbasicauth basicauth login networkcredential": (
+    "auth httpbasicauth basicauth login networkcredential authenticate begin": (
         r"""^ ?=? ?\(["'][^"'\n]{1,80}["'], ?(?=["'])"""
     ),
     "securestring": r"""^ (?:-String )?(?=["'])""",
     "sqlplus": r"^ \w{1,40}/",
+    "echo printf": r"""^ (?:-n )?(?:["']?\w+:(?=.*chpasswd)|(?=.*\|.*(?:sudo -S|-stdin|passwd)))""",
+    "wpa": r"^;.*?\bP:",
 }
 _LEADS = [(frozenset(openers.split()), lead) for openers, lead in _PLACES.items()]
 _OPENERS = frozenset().union(*(openers for openers, _ in _LEADS))
@@ -37,6 +39,7 @@ _REACH = 240
 def find_structures(page: Page) -> Iterator[Finding]:
     yield from _url_passwords(page)
     yield from _placed_passwords(page)
+    yield from _colon_separated(page)
     yield from _cookies(page)
 
 
@@ -55,9 +58,9 @@ def _url_passwords(page: Page) -> Iterator[Finding]:
     if "@" not in page.text:
         return
     for start, _ in page.occurrences(["://"]):
-        user = regex(r"""([^\s:/"'`]{0,100})(?::(?!\d+/)([^\s"`]{1,200}))?@(?=[\w\[$<{])""").match(
-            page.text, start + 3
-        )
+        user = regex(
+            r"""([^\s:/"'`<{]{0,100})(?::(?!\d+/)([^\s"`]{1,200}))?@(?=[\w\[$<{])"""
+        ).match(page.text, start + 3)
         if not user:
             continue
         if user[2] and "://" not in user[2] and _is_password(user[2]):
@@ -74,7 +77,11 @@ def _placed_passwords(page: Page) -> Iterator[Finding]:
     for start, word in page.occurrences(page.present(_OPENERS)):
         start += len(word)
         command = page.text[start : start + _REACH]
-        if command[:1].isalpha() or command[:1] == ":":
+        if (
+            command[:1].isalpha()
+            or page.before(start - len(word), 1).isalpha()
+            or command[:1] == ":"
+        ):
             continue
         if word != "machine":
             command = command.replace("\\\n", "  ").partition("\n")[0].partition(" && ")[0]
@@ -82,6 +89,18 @@ def _placed_passwords(page: Page) -> Iterator[Finding]:
             lead = word in openers and regex(pattern).search(command)
             value = read_value(page.text, start + lead.end()) if lead else None
             if value and _is_password(value.text):
+                yield Finding(value.start, value.end, "password")
+
+
+def _colon_separated(page: Page) -> Iterator[Finding]:
+    """A line of .pgpass, or an e-mail address with its password."""
+    for hint, lead in (
+        (":5432:", r":5432:[\w*-]{1,60}:[\w*-]{1,60}:"),
+        ("@", r"@(?:[\w-]{1,60}\.){1,4}[a-z]{2,10}(?::| / )"),
+    ):
+        for match in regex(lead).finditer(page.text) if hint in page.text else ():
+            value = read_value(page.text, match.end())
+            if value and "/" not in value.text and shapes.is_unmistakable_password(value.text):
                 yield Finding(value.start, value.end, "password")
 
 

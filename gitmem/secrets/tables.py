@@ -15,19 +15,24 @@ _LONGEST_ROW = 1000
 def find_in_tables(page: Page, labels: Sequence[Label]) -> Iterator[Finding]:
     read_to: dict[int, int] = {}
     for label in labels:
+        if label.kind in ("login", "seed-phrase"):
+            continue
         cell_end = regex(r"[*`\" ]{0,40}(?:\([^)\n]{1,20}\) *)?([|,;\t\r\n])").match(
             page.text, label.end
         )
-        if not cell_end or label.kind in ("login", "seed-phrase"):
+        if not cell_end:
             continue
         before = page.before(label.start, 200)
         delimiter = cell_end[1].strip("\r\n") or max("|,;\t", key=before.rfind)
         end = page.line_end(label.end, _LONGEST_ROW)
         header = _cells(page, label.start - len(before), end, delimiter)
         column = before.count(delimiter)
-        if len(header) < 2 or len(header[column][0].split()) > 4:
+        is_markdown = before.lstrip().startswith("|") or regex(r"\n[ :-]+\|").match(page.text, end)
+        if delimiter == "|" and not is_markdown:
             continue
-        if before.lstrip().startswith("|") and column + 1 < len(header):
+        if len(header) <= max(1, column) or len(header[column][0].split()) > 4:
+            continue
+        if delimiter == "|" and column + 1 < len(header):
             yield from _credential(label, header[column + 1], literal=False)
         # A table is read once for each column, however many of its cells hold a label.
         if label.start < read_to.get(column, 0) or (delimiter != "|" and ", " in before):

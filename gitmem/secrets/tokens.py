@@ -98,8 +98,9 @@ def _continues_base64(run: str, position: int) -> bool:
 
 
 def _padded(page: Page, end: int) -> int:
-    tail = page.text[end : end + 2]
-    return end + len(tail) - len(tail.lstrip("="))
+    """Take in base64 padding, and the checksum that some vendors put after it."""
+    padding = regex(r"==?(?:[A-Za-z\d]{8}\b)?").match(page.text, end)
+    return padding.end() if padding else end
 
 
 def _vendor_token(page: Page, start: int, token: str) -> Iterator[Finding]:
@@ -142,7 +143,10 @@ def _has_random_part(token: str) -> bool:
     if len(token) < 16 or regex(r"\.[a-z]{2,4}$").search(token):
         return False
     parts = regex(r"[A-Za-z\d]{16,}").findall(token)
-    return shapes.looks_random(token) or any(shapes.is_opaque(part, 16) for part in parts)
+    if shapes.looks_random(token) or any(shapes.is_opaque(part, 16) for part in parts):
+        return True
+    # Random letters can happen to be pronounceable, but they change case too often for a name.
+    return len(token) >= 30 and len(regex(r"[a-z][A-Z]").findall(token)) * 7 >= len(token)
 
 
 def _confirms(plugin: str, token: str) -> bool:
@@ -166,7 +170,7 @@ def _is_stray_secret(page: Page, start: int, run: str) -> bool:
         return False
     if regex(r"[a-z]{3,}/[a-z]{3,}|\.[a-z]{2,4}(?:/|$)|^sha\d").search(run):
         return False
-    if not regex(r"[A-Za-z\d]{12}").search(run):
+    if "abcdefgh" in run.lower() or not regex(r"[A-Za-z\d]{12}").search(run):
         return False
     prefix = regex(r"(?:[a-z]{2,12}[_-])+").match(run)
     if prefix and (
@@ -175,7 +179,10 @@ def _is_stray_secret(page: Page, start: int, run: str) -> bool:
     ):
         return False
     before = page.before(start, 200)
-    if "://" in before.rpartition(" ")[2] or _is_row_of_data(page, start, start + len(run)):
+    attached = before.rpartition(" ")[2]
+    if "://" in attached or "agent:" in attached or attached in ("h1:", "channel=", "project="):
+        return False
+    if _is_row_of_data(page, start, start + len(run)):
         return False
     return words.PUBLIC.isdisjoint(shapes.name_parts(before[-50:])[-4:])
 
@@ -192,7 +199,12 @@ def _is_row_of_data(page: Page, start: int, end: int) -> bool:
 def _url_secrets(page: Page, start: int, run: str) -> Iterator[Finding]:
     """The unguessable end of a webhook or sign-in address."""
     marks = [at for word in _SECRET_URL_WORDS if (at := run.find(word)) >= 0]
-    if not run.startswith("//") or not marks or run.startswith("//github.com"):
+    if not run.startswith("//") or run.startswith("//github.com"):
+        return
+    # Straight after an API's version there is no collection that an id could belong to.
+    if key := regex(r"/v\d/([\w-]{28,64})/?\.?$").search(run[-80:]):
+        marks.append(len(run) - len(run[-80:]) + key.start())
+    if not marks:
         return
     for segment in regex(r"(?<=/)[\w-]{20,}").finditer(run, min(marks)):
         if shapes.is_opaque(segment[0][:200], _SHORTEST):

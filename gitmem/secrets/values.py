@@ -1,5 +1,6 @@
 """Read the value at a position, and judge it against the kind of label that names it."""
 
+from itertools import takewhile
 from typing import NamedTuple
 
 from gitmem.secrets import shapes, words
@@ -7,8 +8,11 @@ from gitmem.secrets.page import regex
 
 _CLOSING = dict(zip("\"'`“‘«„「『", "\"'`”’»“」』", strict=True))
 _LONGEST_QUOTED = 300
-# Ends at a space, a quote, a script without spaces, a closing tag or the next name=value.
-_BARE = r"(?:(?!</|[;,&][A-Za-z_ ]{3,30}=|\\+\")[!#-_a-~ª-ӿ]){1,4096}"
+# A bare value ends at a space, a quote, a script without spaces, a tag or the next name=value.
+_BARE = r"[!#-_a-~ª-ӿ]{1,4096}"
+_AFTER_BARE = r"</|[;,&][A-Za-z_ ]{3,30}="
+_UNITS = ("char", "bit", "byte", "digit", "time", "day", "sec", "min", "hour", "iter", "round")
+_JUDGED = 100
 
 
 class Value(NamedTuple):
@@ -28,9 +32,12 @@ def read_value(text: str, start: int) -> Value | None:
     if closing:
         return _quoted(text, start + 1, closing)
     bare = regex(_BARE).match(text, start)
-    value = bare[0].rstrip(".,;:)]}'\\»") if bare else ""
-    if bare and bare[0].endswith("...") or value[:1] in ("{", "["):
-        value = bare[0] if bare else ""
+    if not bare:
+        return None
+    cut = regex(_AFTER_BARE).search(text, start, min(bare.end(), start + 300) + 30)
+    value = text[start : min(bare.end(), cut.start()) if cut else bare.end()].rstrip("\\")
+    if not value.endswith("...") and value[:1] not in "{[":
+        value = value.rstrip(".,;:)]}'»\\")
     return Value(start, value, quoted=False) if value else None
 
 
@@ -58,15 +65,38 @@ def ends_clause(text: str, position: int) -> bool:
 
 
 def read_phrase(text: str, start: int) -> Value | None:
-    """Unquoted words up to the end of the clause, if they make a passphrase."""
-    phrase = regex(r"\w{1,20}(?: \w{1,20}){2,11}+").match(text, start)
-    if phrase and ends_clause(text, phrase.end()) and shapes.is_passphrase(phrase[0]):
-        return Value(start, phrase[0], quoted=False)
-    return None
+    """Unquoted words, up to where the sentence goes on, if they make a passphrase."""
+    run = regex(r"\w{1,20}(?: \w{1,20}){2,11}+").match(text, start)
+    if not run:
+        return None
+    parts = list(takewhile(lambda word: word not in words.FUNCTION_WORDS, run[0].split()))
+    phrase = Value(start, " ".join(parts), quoted=False)
+    is_whole = len(parts) > 3 or ends_clause(text, phrase.end)
+    if not is_whole or not shapes.is_passphrase(phrase.text):
+        return None
+    is_clause = parts[0].endswith(("ed", "ly", "ing")) and len(parts[0]) > 4
+    return None if is_clause else phrase
+
+
+def read_groups(text: str, start: int) -> Value | None:
+    """Four or more groups of four, as app passwords and authenticator keys are shown."""
+    groups = regex(r"[A-Za-z\d]{4}(?: [A-Za-z\d]{4}\b){3,12}").match(text, start)
+    if not groups or shapes.is_wordy(groups[0].lower()) or shapes.is_placeholder(groups[0]):
+        return None
+    return Value(start, groups[0], quoted=False)
+
+
+def read_pin(text: str, start: int, shortest: int) -> Value | None:
+    digits = regex(r"\d{2,12}(?:[ -]\d{2,6}){0,7}+[#*]?(?![\w%]|[.,:/-]\d)").match(text, start)
+    if not digits or len(digits[0]) < shortest or not is_pin(digits[0]):
+        return None
+    is_amount = text[digits.end() : digits.end() + 8].lstrip().startswith(_UNITS)
+    return None if is_amount else Value(start, digits[0], quoted=False)
 
 
 def is_pin(value: str) -> bool:
-    return bool(regex(r"\d{3,12}[#*]?|\d{2,6}(?:[ -]\d{2,6}){1,5}").fullmatch(value))
+    shape = r"(?!\d{4}-\d\d-\d\d$)(?:\d{3,12}[#*]?|\d{2,6}(?:[ -]\d{2,6}){1,7})"
+    return bool(regex(shape).fullmatch(value))
 
 
 def fits(kind: str, value: str, *, literal: bool) -> bool:
@@ -74,12 +104,15 @@ def fits(kind: str, value: str, *, literal: bool) -> bool:
 
     A literal value is in quotes or in a place that holds no variable names.
     """
+    value = value[:_JUDGED]
     if kind == "pin":
-        return is_pin(value) and not regex(r"\d{4}-\d\d-\d\d").match(value)
+        return is_pin(value) and len(value) > 3
     if kind in ("token", "key"):
         if kind == "key" or " " in value:
             return " " not in value and shapes.is_opaque(value, 20)
         return shapes.is_opaque(value, 12) or shapes.is_unmistakable_password(value)
+    if regex(r"[\w-]{2,}=[a-z_]").match(value) and shapes.is_wordy(value):
+        return False
     if shapes.is_password_like(value) or shapes.is_opaque(value, 16) and " " not in value:
         return True
     if value.isdigit():

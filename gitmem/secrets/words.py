@@ -20,7 +20,7 @@ LABELS = {
     "secret": word_set("secret secrets secreto segredo geheimnis секрет"),
     "token": word_set("""
         token tokens apikey auth authorization bearer credential pat jwt sessionid sessid
-        sid jsessionid phpsessid totp hmac jeton токен 令牌 トークン 토큰
+        sid jsessionid phpsessid totp hmac appid community jeton токен 令牌 トークン 토큰
         密钥 秘钥 密鑰 金鑰 apiキー
     """),
     "key": word_set("""
@@ -29,10 +29,14 @@ LABELS = {
     """),
     "login": word_set("""
         login logins creds credentials zugangsdaten identifiants credenciales credenciais
-        credenziali логин 账号
+        credenziali логин 账号 sign signed log logged unlock unlocks decrypt decrypts encrypted
+        user username usuario utilisateur benutzer account admin root ssh sudo wifi wlan ssid
     """),
     "seed-phrase": word_set("seed mnemonic phrase words wallet semilla 助记词 фраза"),
 }
+
+AMBIGUOUS = word_set("pass pwd passe clave parola sid pat sig auth tokens keys appid community")
+CODES = word_set("code codes combination combo código codice код")
 
 # These also count inside a longer name: PGPASSWORD, clientSecret, WLAN-Passwort.
 STEMS = ("pass", "pw", "key", "token", "secret", "pin")
@@ -53,6 +57,7 @@ KEY_QUALIFIERS = word_set("""
 CODE_QUALIFIERS = word_set("""
     door gate alarm garage safe lock lockbox keypad entry access security unlock backup
     recovery pin pass fa mfa verification building padlock locker voicemail box wifi
+    front apartment flat office bike sim card phone porte puerta portal alarme alarma entrée
 """)
 
 # Say that a token, key or random string is no credential.
@@ -63,6 +68,7 @@ PUBLIC = word_set("""
     request address addr signature base ssh rsa ed nistp salt txid tx transaction verification
     dkim thumbprint serial build encoded decode decodes cert certificate csrf xsrf folder file
     doc document sheet spreadsheet video playlist blob boundary lookup row issue
+    recv gpg pgp kms partitioning shard map dict redis
 """)
 
 # Stand between a label and its value.
@@ -95,6 +101,7 @@ ORDINARY = word_set("""
     test testing admin root user username guest postgres mysql redis foo bar baz foobar abc xyz
     todo tbd n/a self this it that what something nothing anything whatever one mine yours
     bcrypt scrypt argon hash auto manual always read write inherit include omit error help
+    thanks sorry nope maybe later expire match change rotate exist nonsense forever mismatch
     lowercase uppercase numeric alphanumeric terrible awful garbage useless obvious overkill
 """)
 

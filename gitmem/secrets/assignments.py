@@ -1,0 +1,55 @@
+"""Values assigned to a label: in code, settings, headers, URLs and XML."""
+
+from gitmem.secrets import shapes
+from gitmem.secrets.labels import Label
+from gitmem.secrets.page import Page, regex
+from gitmem.secrets.values import Value, fits, read_phrase, read_pin, read_value
+
+_LINK = (
+    r"""[\\"'`*\]]{0,4}(?:,?\s{0,40}"?value"?[=:]"""  # name="password" value="…"
+    r"""|(?:: ?&?\w{3,9})? {0,40}(?::=|=>|=(?!=))"""  # password: str = …
+    r"""|[ \t]{0,40}[:：](?!:)(?:\*\*(?= ))?|>|(?<=["']),|\()"""
+    r"""[ \t]{0,40}(?:(?:[Bb]earer|Basic|[Tt]oken|Bot|ApiKey) |[bru\[](?=["']))?"""
+)
+
+
+def assigned(page: Page, label: Label) -> Value | None:
+    text = page.text
+    link = regex(_LINK).match(text, label.end)
+    if not link or (link[0] == ":" and label.in_address):
+        return None
+    value = read_value(text, link.end())
+    if not value:
+        return None
+    if not value.quoted and page.before(label.start, 40).rpartition(" ")[2].count("?"):
+        value = value._replace(text=value.text.partition("&")[0])
+    sign = link[0].strip("\\\"'`*[] \t")
+    if sign in ("(", ","):
+        return value if _is_argument(label, value) else None
+    if label.kind == "pin":
+        return read_pin(text, value.start, label.shortest_pin)
+    is_password = label.kind == "password" and not label.ambiguous
+    if is_password and not value.quoted and (phrase := read_phrase(text, value.start)):
+        return phrase
+    literal = not label.ambiguous and _is_literal(page, label, link[0], value)
+    if label.kind == "key" and value.text.count("-") == 4 and shapes.is_hex(value.text):
+        return None
+    return value if fits(label.kind, value.text, literal=literal) else None
+
+
+def _is_argument(label: Label, value: Value) -> bool:
+    """As in set("X-Api-Key", "…"), where the second string may as well be another name."""
+    if not value.quoted or label.kind in ("key", "pin"):
+        return False
+    return shapes.is_unmistakable_password(value.text) or shapes.is_opaque(value.text, 20)
+
+
+def _is_literal(page: Page, label: Label, link: str, value: Value) -> bool:
+    """Whether a word here is the value itself. In code it would be a variable."""
+    if value.quoted or link == ">":
+        return True
+    if link == "=":
+        is_environment = page.text[label.start].isupper()
+        return is_environment or page.text[value.end : value.end + 1] in (";", "&")
+    ends_line = not page.text[value.end : page.line_end(value.end, 3)].strip()
+    return ":" in link and "=" not in link and ends_line and value.text.islower()
