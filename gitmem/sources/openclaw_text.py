@@ -7,7 +7,7 @@ from gitmem.sources.content import without_blocks
 from gitmem.sources.records import BadRecord, decode_any
 
 WRAPPER = re.compile(
-    r"""\s*(?:
+    r"""\s*+(?:
         (?P<system>System(?:\ \(untrusted\))?:\ \[[^\]\n]+\][^\n]*(?:\nSystem:[^\n]*)*)
       | (?P<clock>\[[A-Z][a-z]{2}\ \d{4}-\d\d-\d\d\ \d\d:\d\d[^\]\n]{0,20}\])
       | (?P<label>[^\n]{1,120}?)
