@@ -39,7 +39,8 @@ def parse(path: str, text: str, zone: tzinfo | None) -> list[Item]:
     day = layout.day_of(path) if kind in ("note", "transcript", "summary") else None
     own = list(_messages(path, text, day) if kind == "transcript" and day else _entries(path, text))
     lines = text.split("\n")
-    items, next_line = [], 1
+    items: list[Item] = []
+    next_line = 1
     for item in [*own, None]:
         between = lines[next_line - 1 : item.line - 1 if item else None]
         if any(between):

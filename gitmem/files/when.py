@@ -4,6 +4,7 @@ import re
 from datetime import date, datetime, time, timedelta, tzinfo
 
 from gitmem.errors import UsageError
+from gitmem.files.text import plural
 
 _SECONDS = {"second": 1, "sec": 1, "minute": 60, "min": 60, "hour": 3600, "day": 86400}
 _SECONDS |= {"week": 7 * 86400, "month": 30 * 86400, "year": 365 * 86400}
@@ -61,7 +62,7 @@ def _absolute(typed: str, today: date, end_of_day: bool) -> datetime:
             typed,
             default=datetime.combine(today, default),
             dayfirst=day_first,
-            tzinfos=zone_offset,  # type: ignore[arg-type]
+            tzinfos=zone_offset,
         )
 
     moment = read(time.min)
@@ -69,3 +70,11 @@ def _absolute(typed: str, today: date, end_of_day: bool) -> datetime:
         raise UsageError(f'"{typed}" could be {moment:%Y-%m-%d} or {other:%Y-%m-%d}. Write which.')
     names_an_hour = read(time.max).hour == moment.hour
     return moment if names_an_hour else read(clock)
+
+
+def ago(moment: datetime) -> str:
+    seconds = datetime.now().timestamp() - moment.timestamp()
+    for unit in ("year", "month", "day", "hour", "minute"):
+        if (amount := int(seconds // _SECONDS[unit])) > 0:
+            return f"{plural(amount, unit)} ago"
+    return "just now"

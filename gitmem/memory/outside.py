@@ -1,15 +1,19 @@
 """Edits that people and agents made without gitmem."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from gitmem import secrets
 from gitmem.errors import GitmemError
 from gitmem.files import layout
 from gitmem.files.text import plural
 from gitmem.memory.change import Change
+from gitmem.memory.health import Check
+from gitmem.memory.memory import Memory
 
 WATCHED = (*layout.FOLDERS, *layout.ROOT_FILES, ".gitmem")
 ACTOR = "outside gitmem"
+_NAMED = 20
 
 
 def take_in(change: Change, candidates: Iterable[str]) -> list[str]:
@@ -33,3 +37,31 @@ def commit_edits(change: Change, candidates: Iterable[str]) -> None:
         else:
             subject = f"Edit {plural(len(paths), 'file')}"
             change.commit("edit", subject, "\n".join(paths), actor=ACTOR)
+
+
+def health(memory: Memory) -> Iterator[Check]:
+    """Memory that is not in git as it is on disk, and why."""
+    for path in memory.git.status(*WATCHED).changed:
+        if memory.holds(path):
+            yield from (Check("Files", text, "warning") for text in _obstacles(memory, path))
+    if hidden := memory.git.ignored(path for path, _ in memory.working_files()):
+        more = f" and {len(hidden) - _NAMED} more" if len(hidden) > _NAMED else ""
+        names = ", ".join(sorted(hidden)[:_NAMED])
+        yield Check("Files", f"An ignore rule keeps out of git: {names}{more}.", "warning")
+
+
+def _obstacles(memory: Memory, path: str) -> Iterator[str]:
+    if memory.redact(path) != path:
+        yield f"{memory.redact(path)} is not committed: its name holds a credential. Rename it."
+        return
+    try:
+        text = secrets.decode(memory.read(path) or b"")
+    except (GitmemError, PermissionError) as error:
+        yield f"Not committed: {error}"
+        return
+    for finding in secrets.find(text, memory.allowed_secrets)[:_NAMED]:
+        line = text.count("\n", 0, finding.start) + 1
+        yield (
+            f"{path}:{line} holds a credential ({finding.kind}). Git has the file without it. "
+            "To remove it here too: gitmem scan --fix"
+        )

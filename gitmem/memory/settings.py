@@ -162,6 +162,11 @@ class Settings:
         return None
 
     @property
+    def model_name(self) -> str:
+        """Empty until the user names a model or a command. A key alone names nothing."""
+        return self["model"] or "".join(self["model_command"].split()[:1])
+
+    @property
     def env(self) -> dict[str, str]:
         """The environment over the .env file, for keys and the agents' own variables."""
         return self._dotenv | {name: value for name, value in os.environ.items() if value}

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
@@ -22,9 +23,16 @@ CREATE TABLE records (
 CREATE INDEX records_by_path ON records (path);
 CREATE INDEX records_by_of ON records (of);
 CREATE INDEX records_by_channel ON records (type, channel, time);
+CREATE INDEX shared_records ON records (channel) WHERE shared;
 CREATE INDEX unfinished_records ON records (unfinished) WHERE unfinished;
 CREATE TABLE ids (id TEXT, record INTEGER, PRIMARY KEY (id, record)) WITHOUT ROWID;
 CREATE TABLE channels (name TEXT PRIMARY KEY, project TEXT, shared INTEGER, last TEXT)
+"""
+# One shared message makes a channel shared for good.
+_LATEST_OF_CHANNEL = """
+INSERT INTO channels
+SELECT channel, project, EXISTS (SELECT 1 FROM records WHERE shared AND channel = ?1), time
+FROM records WHERE type = 'captured' AND channel = ?1 ORDER BY time DESC, number DESC LIMIT 1
 """
 _NAMING = "FROM json_each(?) JOIN ids ON ids.id = value CROSS JOIN records ON number = record"
 
@@ -43,12 +51,23 @@ class Ledger:
 
     def known(self, ids: Iterable[str], *types: RecordType) -> set[str]:
         """Those of `ids` that a record of one of these types lists."""
-        query = f"SELECT ids.id {_NAMING} WHERE type IN (SELECT value FROM json_each(?))"
+        query = f"SELECT ids.id {_NAMING} WHERE records.type IN (SELECT value FROM json_each(?))"
         return {id_ for (id_,) in self._rows(query, json.dumps(list(ids)), json.dumps(types))}
 
     def naming(self, ids: Iterable[str]) -> list[Record]:
         """The records that list any of `ids`."""
         return self._records(f"number IN (SELECT record {_NAMING})", json.dumps(list(ids)))
+
+    def withdrawn(self, ids: Iterable[str]) -> set[str]:
+        """Those of `ids` that are forgotten, or undone and not restored since."""
+        wanted = set(ids)
+        balance: Counter[str] = Counter()
+        weights = {"undone": 1, "restored": -1, "forgotten": 10**6}
+        for record in self.naming(wanted):
+            balance.update(
+                dict.fromkeys(wanted.intersection(record.ids), weights.get(record.type, 0))
+            )
+        return set(+balance)
 
     def about(self, ids: Iterable[str]) -> list[Record]:
         """The records of these entries or facts."""
@@ -118,11 +137,7 @@ class Ledger:
                     database.execute("INSERT INTO files VALUES (?, ?)", (path, blobs[path]))
             for channel in touched:
                 database.execute("DELETE FROM channels WHERE name = ?", [channel])
-                database.execute(
-                    "INSERT INTO channels SELECT channel, project, shared, time FROM records"
-                    " WHERE type = 'captured' AND channel = ? ORDER BY time DESC, number DESC LIMIT 1",
-                    [channel],
-                )
+                database.execute(_LATEST_OF_CHANNEL, [channel])
 
 
 def _forget_file(database: sqlite3.Connection, path: str) -> set[str]:

@@ -1,0 +1,87 @@
+"""One run of capture or backfill. With nothing new, it loads no summariser."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from datetime import datetime, timedelta
+from functools import partial
+
+from gitmem.capture import logbook, plan
+from gitmem.capture.plan import Plan, Span
+from gitmem.capture.report import Report
+from gitmem.errors import GitmemError
+from gitmem.memory import runs
+from gitmem.memory.change import Change
+from gitmem.memory.memory import Memory
+from gitmem.memory.write import write
+from gitmem.sources import intake
+from gitmem.store.disk import lock
+
+# Given the number of windows, yields a function that is told how many more are done.
+Progress = Callable[[int], AbstractContextManager[Callable[[int], None]]]
+
+
+def turn(memory: Memory) -> AbstractContextManager[None]:
+    """Held from reading the ledger to committing, by whatever adds messages to it or forgets."""
+    return lock(memory.state / "capture-lock")
+
+
+def run(
+    memory: Memory,
+    span: Span,
+    backfill: bool = False,
+    progress: Progress = lambda _: nullcontext(lambda _: None),
+) -> Report:
+    """A backfill uses the model at any age and past the daily cap: the user has agreed to it."""
+    report = Report()
+    with turn(memory):
+        try:
+            write(memory, lambda _: None)
+            todo = make_plan(memory, span, backfill, report)
+            if todo.pending or todo.new or todo.redo:
+                from gitmem.capture.execution import execute
+
+                with progress(len(todo.pending) + len(todo.new) + len(todo.redo)) as advance:
+                    execute(memory, todo, report, backfill, advance)
+            if todo.quiet:
+                report.add(write(memory, partial(commit_quiet, starts=todo.quiet)))
+            if report.is_complete:
+                todo.intake.cursors.save()
+            if report.commits:
+                memory.ledger.channels()  # refreshed here, where nobody waits
+        except (GitmemError, OSError) as error:
+            report.errors.append(str(error))
+        finally:
+            runs.record(
+                *(memory, "backfill" if backfill else "capture", report.errors),
+                **{
+                    name: getattr(report, name)
+                    for name in ("messages", "commits", "pending", "tokens")
+                },
+                entries=len(report.entries),
+                warnings=[memory.redact(warning) for warning in report.warnings],
+            )
+    return report
+
+
+def make_plan(memory: Memory, span: Span, backfill: bool, report: Report) -> Plan:
+    todo = plan.make(memory, span, redo=backfill and bool(memory.settings.model_name))
+    report.warnings += todo.intake.problems
+    # Where machines share a folder, each reaches only its own sources.
+    reached_none = len(todo.intake.unreachable) == len(intake.configured(memory))
+    (report.errors if reached_none else report.warnings).extend(todo.intake.unreachable)
+    return todo
+
+
+def commit_quiet(change: Change, starts: list[datetime]) -> Report:
+    report = Report()
+    for start in starts:
+        report.entries.append(logbook.enter_quiet(change, start))
+        report.commits += change.commit(
+            "capture", f"Capture {start:%Y-%m-%d %H:%M}: quiet period", actor="gitmem"
+        )
+    return report
+
+
+def window_ending(memory: Memory, end: datetime) -> Span:
+    length = timedelta(minutes=memory.settings.number("window"))
+    return Span(end - length, end - timedelta(microseconds=1), is_one_window=True)

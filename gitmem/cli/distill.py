@@ -1,0 +1,5 @@
+"""bootstrap."""
+
+from gitmem.cli.common import group
+
+app = group()

@@ -1,0 +1,29 @@
+import os
+
+import pytest
+
+from tests.machine import Machine, environment
+
+
+@pytest.fixture
+def machine(tmp_path):
+    """A scratch home with no memory in it."""
+    return Machine(tmp_path)
+
+
+@pytest.fixture
+def memory(machine):
+    """A machine with one new memory, which reads what `say` writes."""
+    machine.init()
+    return machine
+
+
+@pytest.fixture(autouse=True)
+def scratch_environment(tmp_path_factory, monkeypatch):
+    """Code that is called directly must not see the real home either."""
+    home = tmp_path_factory.mktemp("home")
+    for name in list(os.environ):
+        if not name.startswith(("PYTEST", "PIP_", "SSL_")):
+            monkeypatch.delenv(name)
+    for name, value in environment(home).items():
+        monkeypatch.setenv(name, value)
