@@ -49,6 +49,8 @@ def _answer(page: Page, label: Label, start: int, asks_what: bool) -> Value | No
             return value
         pin = read_pin(page.text, value.start, 4)
         return pin if pin and ends_clause(page.text, pin.end + value.quoted) else None
+    if not asks_what and " " in value.text:
+        return None
     if label.kind == "password" and asks_what and (phrase := read_phrase(page.text, start)):
         return phrase if phrase.text.islower() and ends_clause(page.text, phrase.end) else None
     is_commit = shapes.is_hex(value.text) and 6 < len(value.text) < 20 and not value.text.isdigit()

@@ -61,5 +61,5 @@ def _rows_above(text: str, closing: int) -> Iterator[Finding]:
     for piece in reversed(list(regex(r"[A-Za-z\d+/=]+").finditer(text, floor, closing))):
         if end - piece.end() > 16 or not _is_row(piece[0], adjoins=True):
             return
-        yield Finding(*piece.span(), "private-key")
+        yield Finding(piece.start(), piece.end(), "private-key")
         end = piece.start()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gitmem.secrets import words
 from gitmem.secrets.page import Page, regex
-from gitmem.secrets.shapes import name_parts
+from gitmem.secrets.shapes import looks_random, name_parts
 
 _KINDS = {word: kind for kind, group in words.LABELS.items() for word in group}
 _WORDS = frozenset(word for word in _KINDS if not word.startswith(words.STEMS))
@@ -17,10 +17,13 @@ class Label(NamedTuple):
     end: int
     word: str
     kind: str
-    # Also an everyday word, so it counts only where a value follows at once.
     ambiguous: bool
     # Part of a path, or of a channel such as agent:main:secret:1234.
     in_address: bool
+
+    @property
+    def marker(self) -> str:
+        return {"key": "api-key", "login": "password"}.get(self.kind, self.kind)
 
     @property
     def shortest_pin(self) -> int:
@@ -47,7 +50,7 @@ def _label(page: Page, start: int, word: str) -> Label | None:
         return None
     before = page.before(start, 40)
     glued = word.isascii() and before[-1:].isalpha() and before[-1].isascii()
-    qualifiers = ["", "", *name_parts(before)][-2:]
+    qualifiers = ["", "", *name_parts(before[-24:])][-2:]
     is_hump = glued and text[start].isupper() and before[-1].islower()
     if glued and not is_hump and len(word) < 5 and not _is_compound(qualifiers[1], word):
         return None
@@ -59,7 +62,8 @@ def _label(page: Page, start: int, word: str) -> Label | None:
     if not kind:
         return None
     is_plain = before[-1:] != "_" and not glued and qualifiers[1] != "de"
-    in_address = regex(r"[/:][\w.-]*$").search(before) and text[end : end + 1] != "="
+    name = before.rpartition(" ")[2]
+    in_address = name and regex(r"[/:][\w.-]*$").search(name) and text[end : end + 1] != "="
     return Label(start, end, word, kind, word in words.AMBIGUOUS and is_plain, bool(in_address))
 
 
@@ -74,9 +78,21 @@ def _kind(word: str, qualifiers: list[str], after: str) -> str | None:
         return None
     if kind == "key" and nearest in words.KEY_QUALIFIERS:
         return "secret" if nearest in ("secret", "wifi", "wpa", "shared", "preshared") else "token"
+    if word == "code" and after.startswith("=") and looks_random(after[1:]):
+        return "token"
     if word in words.CODES:
         owner = name_parts(after)[:4] if after.startswith((" for ", " to ", " de", " vom")) else []
         return None if words.CODE_QUALIFIERS.isdisjoint(qualifiers + owner) else kind
+    if word == "words" and nearest in ("stop", "reserved", "common", "new", "banned", "key"):
+        return None
+    if word == "signature":
+        return kind if nearest in ("amz", "goog") else None
+    if word == "session":
+        return kind if after.startswith("=") else None
+    if word == "secret" and after.lower().startswith((" santa", " sauce", " ingredient")):
+        return None
+    if word == "pin" and nearest in ("led", "gpio", "postal", "data", "clock"):
+        return None
     if word in ("sign", "signed", "log", "logged"):
         return kind if after.startswith((" in", " on")) else None
     return None if word == "user" and after.startswith("]") else kind

@@ -5,11 +5,20 @@ from collections.abc import Iterator
 from gitmem.secrets import shapes
 from gitmem.secrets.labels import Label
 from gitmem.secrets.page import Page, regex
-from gitmem.secrets.values import Value, read_value
+from gitmem.secrets.values import Value, fits, read_value
 
 _REACH = 120
 _WITH = ("with ", "using ", "mit ", "con ", "avec ", "com ", "and ")
-_PAIRS = ("login", "logins", "creds", "credentials", "zugangsdaten", "identifiants")
+_PAIRS = (
+    "login",
+    "logins",
+    "creds",
+    "credentials",
+    "zugangsdaten",
+    "identifiants",
+    "root",
+    "admin",
+)
 
 
 def login_passwords(page: Page, label: Label, limit: int) -> Iterator[Value]:
@@ -26,12 +35,16 @@ def _is_password(label: Label, before: str, value: Value) -> bool:
     text = value.text
     if text.isalpha() or " " in text:
         return False
+    if label.word in ("wifi", "wlan", "ssid") and before.lower().endswith(
+        ("key: ", "code: ", "key ", "code ", "key is ")
+    ):
+        return fits("password", text, literal=False)
     if before.endswith(" / "):
         return shapes.is_password_like(text) and (
             label.word in _PAIRS or shapes.is_unmistakable_password(text)
         )
     if before.endswith((":", "/")):
-        is_pair = label.word in _PAIRS and regex(r"\s[\w.@-]+[:/]$").search(before)
+        is_pair = label.word in _PAIRS and regex(r"(?:^|\s)[\w.@-]+[:/]$").search(before)
         return bool(is_pair) and shapes.is_unmistakable_password(text)
     if before.endswith("login ") and shapes.is_opaque(text, 24):
         return text.isalnum()

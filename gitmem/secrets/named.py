@@ -13,8 +13,6 @@ from gitmem.secrets.sentences import said_after, said_before
 from gitmem.secrets.tables import find_in_tables
 from gitmem.secrets.values import Value
 
-_MARKED_AS = {"key": "api-key", "login": "password"}
-
 
 def find_named(page: Page) -> Iterator[Finding]:
     labels = sorted(set(find_labels(page)))
@@ -25,7 +23,7 @@ def find_named(page: Page) -> Iterator[Finding]:
         for value in _values(page, label, limit):
             if value.start - label.end < 4:
                 read_to = value.end
-            yield Finding(value.start, value.end, _MARKED_AS.get(label.kind, label.kind))
+            yield Finding(value.start, value.end, label.marker)
     yield from find_in_tables(page, labels)
 
 

@@ -2,32 +2,32 @@
 
 from collections.abc import Iterator
 
-from gitmem.secrets import words
 from gitmem.secrets.labels import Label
-from gitmem.secrets.page import Page, regex, word_set
+from gitmem.secrets.page import Page, regex
 from gitmem.secrets.values import Value
 
-_IN_BIP39 = word_set(
-    "this that what when where you they have can will must very only also just same into any van"
+# Sentences can hardly avoid these words, and the BIP-39 list has none of them.
+_GRAMMAR = (
+    "the|and|but|for|from|with|are|was|were|been|not|its|which|how|why|your|our|their|has|had"
+    "|does|did|could|should|would|than|these|those|after|while"
 )
-_GRAMMAR = words.FUNCTION_WORDS - _IN_BIP39
-_SHORTEST = 12
+_WORD = rf"(?!(?:{_GRAMMAR})\b)[a-z]{{3,8}}\b"
+_GAP = r",?\s{1,4}(?:\d\d?[.)] ?)?"
+_PHRASE = rf"(?<![\w'-]){_WORD}(?:{_GAP}{_WORD}){{11,25}}+"
 _REACH = 100
+_LONGEST = 500
 
 
 def seed_phrase(page: Page, label: Label, limit: int) -> Iterator[Value]:
-    run: list[Value] = []
-    if limit - label.end < 16:
+    if limit - label.end < 16 and limit < len(page.text):
         return
-    for word in regex(r"[^\W\d]+|[^\w\s,.)-]").finditer(page.text, label.end, label.end + 600):
-        if regex(r"[a-z]{3,8}").fullmatch(word[0]) and word[0] not in _GRAMMAR:
-            run.append(Value(word.start(), word[0], quoted=False))
-        elif len(run) >= _SHORTEST or word.start() - label.end > _REACH:
-            break
-        else:
-            run = []
-    inflected = sum(word.text.endswith(("ed", "s", "ing")) for word in run)
-    if len(run) < _SHORTEST or inflected * 4 > len(run):
-        return
-    for line in regex(r"[a-z][^\r\n]*(?<=[a-z])").finditer(page.text, run[0].start, run[-1].end):
-        yield Value(line.start(), line[0], quoted=False)
+    start = label.start - len(page.before(label.start, _LONGEST // 2))
+    for phrase in regex(_PHRASE).finditer(page.text, start, label.end + _REACH + _LONGEST):
+        # A label such as "seed" is a short word too, and no part of a phrase that follows it.
+        first = label.end if 0 <= label.start - phrase.start() < 16 else phrase.start()
+        parts = regex(r"[a-z]+").findall(page.text, first, phrase.end())
+        inflected = sum(part.endswith(("ed", "s", "ing")) for part in parts)
+        if first - label.end > _REACH or len(parts) < 12 or inflected * 4 > len(parts):
+            continue
+        for line in regex(r"[a-z][^\r\n]*(?<=[a-z])").finditer(page.text, first, phrase.end()):
+            yield Value(line.start(), line[0], quoted=False)

@@ -103,14 +103,18 @@ def _token(page: Page, label: Label, value: Value, place: _Place) -> Value | Non
 def _is_token(label: Label, value: str) -> bool:
     if label.kind == "secret" and shapes.is_unmistakable_password(value):
         return True
+    if value.startswith("0x") and len(value) == 42:  # the address of a contract or a wallet
+        return False
     return shapes.is_opaque(value, 20 if label.kind == "key" else 16)
 
 
 def _password(page: Page, label: Label, value: Value, place: _Place) -> Value | None:
+    if place.previous in ("for", "on", "of", "in", "at") and value.text.islower():
+        return None
     if shapes.is_unmistakable_password(value.text):
         return value if place.linked or place.words_between < 12 else None
     is_subject = page.text.startswith((" is ", " was "), value.end + value.quoted)
-    if not place.direct or is_subject or place.words_between > 11:
+    if not place.direct or is_subject or place.words_between > (1 if label.ambiguous else 11):
         return None
     if shapes.is_password_like(value.text):
         is_name = regex(r"[\w-]+[=:/]").match(value.text) or shapes.is_hex(value.text)
@@ -124,7 +128,7 @@ def _password(page: Page, label: Label, value: Value, place: _Place) -> Value | 
 
 
 def _password_of_letters(page: Page, label: Label, value: Value, place: _Place) -> Value | None:
-    stated = place.previous == "is" or place.previous.endswith(":")
+    stated = place.previous in words.COPULAS or place.previous.endswith(":")
     if value.quoted:
         is_code = page.text[value.start - 1] in "`*" and not stated
         if "_" in value.text or (is_code and not shapes.is_passphrase(value.text)):
@@ -136,12 +140,16 @@ def _password_of_letters(page: Page, label: Label, value: Value, place: _Place) 
         return groups
     lead = shapes.name_parts(page.before(label.start, 40))[-4:]
     stated = stated or (place.previous == "to" and not _CHANGES.isdisjoint(lead))
-    if stated and (phrase := read_phrase(page.text, value.start)):
+    # Only in English can a passphrase be told from the rest of a sentence.
+    knows_grammar = label.word.startswith(
+        ("password", "passphrase", "pw")
+    ) or place.previous.endswith(":")
+    if stated and knows_grammar and (phrase := read_phrase(page.text, value.start)):
         return phrase if phrase.text.count(" ") > 2 or place.words_between < 2 else None
     alone = ends_clause(page.text, value.end) or page.text.startswith(
-        (" so ", " and ", " but ", " if ", " now", " btw"), value.end
+        (" so ", " and ", " but ", " if ", " now", " btw", " with a ", " all "), value.end
     )
-    is_personal = not _OWNERS.isdisjoint(lead) or (len(value.text) >= 10 and place.previous != "to")
+    is_personal = not _OWNERS.isdisjoint(lead) or (len(value.text) >= 8 and place.previous != "to")
     return value if stated and alone and is_personal and shapes.is_chosen_word(value.text) else None
 
 

@@ -59,6 +59,12 @@ def is_opaque(value: str, shortest: int) -> bool:
         return has_digit(value) and (len(value) >= 24 or not value.replace("-", "").isdigit())
     if looks_random(value):
         return True
+    if value.isalpha():
+        return (
+            len(value) >= 16
+            and (value.isupper() or value.islower())
+            and not is_wordy(value.lower())
+        )
     # Letters and digits take turns, in one stretch or in groups as in a licence key.
     turns = len(regex(r"[A-Za-z]\d|\d[A-Za-z]").findall(value))
     longest = max(regex(r"[^A-Za-z\d]").split(value), key=len)
@@ -66,7 +72,7 @@ def is_opaque(value: str, shortest: int) -> bool:
         return turns * 4 >= len(value)
     if len(longest) >= 16 and has_digit(longest):
         return not longest.isdigit() or len(value) > 20
-    return turns >= 3 and not is_wordy(value.lower()) or _is_grouped(value)
+    return (turns >= 3 and not is_wordy(value.lower())) or _is_grouped(value)
 
 
 def _is_grouped(value: str) -> bool:
@@ -80,13 +86,17 @@ def is_placeholder(value: str) -> bool:
 
 def is_stand_in(value: str) -> bool:
     """A placeholder, variable, expression, path or address: it only points at a value."""
-    if is_placeholder(value) or value.startswith(("${", "$(", "{{", "#{", "%(", "~/", "./", "--")):
+    if is_placeholder(value) or value.startswith(
+        ("${", "$(", "{{", "#{", "%(", "~/", "./", "--", "ENC[", "ENC(")
+    ):
         return True
     if "://" in value or value[:1] + value[-1:] in ("<>", "{}", "[]", "%%", "()", "__"):
         return True
     if regex(r"%s\W|\[\^|\w-\w\]|\{\w*\}|\}\W\{|\w\($").search(value):
         return True
-    if regex(r"@[a-z]+|\$(?:[A-Z_][A-Z_\d]*|[a-z_]+\d?|\d|env:\w+)").fullmatch(value):
+    if regex(r"[@!#][a-z-]+|[a-z_]+\*+|\$(?:[A-Z_][A-Z_\d]*|[a-z_]+\d?|\d|env:\w+)").fullmatch(
+        value
+    ):
         return True
     code = regex(
         r"[$&*@!:<{\[(]*+([A-Za-z_]\w*+)(?:[(\[<]|(?:\??\.|->|::)[A-Za-z_]|(?:/[\w.-]+)+$)"
@@ -110,7 +120,9 @@ def is_identifier(value: str) -> bool:
         return False
     if regex(r"[a-z\d](?:Public|Private|Key|Error|Type|Hash)").search(name):
         return True
-    if regex(r"\d\d$").search(name) and not regex(r"\D(?:16|32|64|128|256|512)$").search(name):
+    if regex(r"\d\d$|\w_\w+_\d$").search(name) and not regex(r"\D(?:16|32|64|128|256|512)$").search(
+        name
+    ):
         return False
     speaks = any(part in name.lower() for part in _LABEL_PARTS)
     if value[-1] == "!" and has_digit(value):
@@ -165,6 +177,7 @@ def is_unmistakable_password(value: str) -> bool:
 
 def is_chosen_word(value: str) -> bool:
     """A plain word that nobody would say about a password."""
+    value = value.rstrip("!")
     if not (value.isalpha() and len(value) >= 5) or is_stand_in(value) or is_identifier(value):
         return False
     return not is_said_of_passwords(value)
@@ -174,8 +187,7 @@ def is_said_of_passwords(word: str) -> bool:
     word = word.lower()
     if word in words.ORDINARY or word in words.FUNCTION_WORDS or word in words.LABELS["password"]:
         return True
-    endings = ("ed", "ing", "able", "ible", "ive", "ly", "al", "ent", "ion", "ous", "ary", "less")
-    return word.startswith("pass") or (word.endswith(endings) and 4 < len(word) < 14)
+    return word.startswith("pass") or (word.endswith(words.STATE_ENDINGS) and 4 < len(word) < 14)
 
 
 def is_backup_code(value: str) -> bool:

@@ -28,6 +28,10 @@ _PLACES = {
     "securestring": r"""^ (?:-String )?(?=["'])""",
     "sqlplus": r"^ \w{1,40}/",
     "echo printf": r"""^ (?:-n )?(?:["']?\w+:(?=.*chpasswd)|(?=.*\|.*(?:sudo -S|-stdin|passwd)))""",
+    "snmpwalk snmpget": r" -c ",
+    "snmp": r"^-server community ",
+    "requirepass masterauth": r"^ ",
+    "nmcli": r" password ",
     "wpa": r"^;.*?\bP:",
 }
 _LEADS = [(frozenset(openers.split()), lead) for openers, lead in _PLACES.items()]
@@ -68,9 +72,9 @@ def _url_passwords(page: Page) -> Iterator[Finding]:
         elif shapes.is_opaque(user[1], 20):
             yield Finding(*user.span(1), "token")
     for at, _ in page.occurrences(["@tcp("]):
-        if password := regex(r"""\w:([^\s:"]+)$""").search(page.before(at, 100)):
-            if _is_password(password[1]):
-                yield Finding(at - len(password[1]), at, "password")
+        password = regex(r"""\w:([^\s:"]+)$""").search(page.before(at, 100))
+        if password and _is_password(password[1]):
+            yield Finding(at - len(password[1]), at, "password")
 
 
 def _placed_passwords(page: Page) -> Iterator[Finding]:
@@ -93,10 +97,11 @@ def _placed_passwords(page: Page) -> Iterator[Finding]:
 
 
 def _colon_separated(page: Page) -> Iterator[Finding]:
-    """A line of .pgpass, or an e-mail address with its password."""
+    """An Oracle address, a line of .pgpass, or an e-mail address with its password."""
     for hint, lead in (
+        (":thin:", r":thin:\w{1,60}/"),
         (":5432:", r":5432:[\w*-]{1,60}:[\w*-]{1,60}:"),
-        ("@", r"@(?:[\w-]{1,60}\.){1,4}[a-z]{2,10}(?::| / )"),
+        ("@", r"@(?:[\w-]{1,60}\.){1,4}[a-z]{2,10}(?::| / | )"),
     ):
         for match in regex(lead).finditer(page.text) if hint in page.text else ():
             value = read_value(page.text, match.end())

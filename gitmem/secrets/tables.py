@@ -37,13 +37,14 @@ def find_in_tables(page: Page, labels: Sequence[Label]) -> Iterator[Finding]:
         # A table is read once for each column, however many of its cells hold a label.
         if label.start < read_to.get(column, 0) or (delimiter != "|" and ", " in before):
             continue
-        while page.text.startswith("\n", end):
+        titles = page.text[header[0].start() : header[-1].end()]
+        is_header = not shapes.has_digit(titles)
+        while (is_header or delimiter == "|") and page.text.startswith("\n", end):
             start, end = end + 1, page.line_end(end + 1, _LONGEST_ROW)
             row = _cells(page, start, end, delimiter)
             if len(row) != len(header):
                 break
             read_to[column] = end
-            is_header = not shapes.has_digit(page.text[header[0].start() : header[-1].end()])
             yield from _credential(label, row[column], literal=is_header and column > 1)
 
 
@@ -62,4 +63,4 @@ def _credential(label: Label, cell: re.Match[str], *, literal: bool) -> Iterator
         value = value.strip("*")
     if '"' not in value and fits(label.kind, value, literal=literal and " " not in value):
         start = cell.start() + cell[0].find(value)
-        yield Finding(start, start + len(value), label.kind)
+        yield Finding(start, start + len(value), label.marker)

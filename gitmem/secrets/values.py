@@ -74,8 +74,9 @@ def read_phrase(text: str, start: int) -> Value | None:
     is_whole = len(parts) > 3 or ends_clause(text, phrase.end)
     if not is_whole or not shapes.is_passphrase(phrase.text):
         return None
-    is_clause = parts[0].endswith(("ed", "ly", "ing")) and len(parts[0]) > 4
-    return None if is_clause else phrase
+    opens_clause = shapes.is_said_of_passwords(parts[0]) and parts[0].lower() != "correct"
+    is_sentence = parts[0].istitle() and not phrase.text.istitle()
+    return None if opens_clause or is_sentence else phrase
 
 
 def read_groups(text: str, start: int) -> Value | None:
@@ -113,14 +114,15 @@ def fits(kind: str, value: str, *, literal: bool) -> bool:
         return shapes.is_opaque(value, 12) or shapes.is_unmistakable_password(value)
     if regex(r"[\w-]{2,}=[a-z_]").match(value) and shapes.is_wordy(value):
         return False
-    if shapes.is_password_like(value) or shapes.is_opaque(value, 16) and " " not in value:
+    if shapes.is_password_like(value) or (shapes.is_opaque(value, 16) and " " not in value):
         return True
     if value.isdigit():
         return len(value) >= 4 and kind == "password"
     if not literal:
         return "-" in value and kind == "password" and shapes.is_passphrase(value)
     if kind != "password":
-        return shapes.is_passphrase(value) and len(value) >= 20 and "." not in value
+        is_run_on = value.isalpha() and len(value) >= 14 and shapes.is_chosen_word(value)
+        return is_run_on or (shapes.is_passphrase(value) and len(value) >= 20 and "." not in value)
     return shapes.is_chosen_word(value) or shapes.is_passphrase(value) or _is_set_phrase(value)
 
 
@@ -131,5 +133,8 @@ def _is_set_phrase(value: str) -> bool:
         return False
     if not value.isascii() or regex(r"[{}<>:=/%,]|\.$|^\W").search(value):
         return False
-    about = words.ORDINARY | words.LABELS["password"] | words.LABELS["secret"] | {"enter"}
-    return about.isdisjoint(parts) and not parts[-1].endswith("ed") and not value.istitle()
+    about = (*words.LABELS["password"], "secret", "enter", "invalid", "please", "required")
+    is_message = value[0].isupper() and " " in value and len(parts) < 5
+    if is_message or parts[-1].endswith("ed") or any(word in parts for word in about):
+        return False
+    return len(parts) > 4 or words.ORDINARY.isdisjoint(parts)

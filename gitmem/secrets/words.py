@@ -2,40 +2,45 @@
 
 from gitmem.secrets.page import word_set
 
-# What a label calls its value.
+# What a label calls its value. "login" words only suggest that a password is near.
 LABELS = {
     "password": word_set("""
-        password passwords passwd passphrase passcode pass pw pwd psk pword passw requirepass
-        masterauth storepass keypass sshpass rootpw bindpw dbpass pgpass
-        passwort kennwort wachtwoord contraseña contrasena clave senha passe mdp lösenord
-        passord adgangskode kodeord salasana hasło haslo heslo jelszó jelszava şifre şifresi
-        şifrem sifre parola parolă parolası lozinka geslo sandi khẩu contrasenya nenosiri
-        пароль паролем пароля парола κωδικός סיסמה סיסמא المرور السر رمز पासवर्ड
-        รหัสผ่าน 密码 密碼 口令 パスワード パスフレーズ 비밀번호 비번 암호
+        password passwords passwd passphrase passcode pass pw pwd psk pword passw
+        requirepass masterauth storepass keypass sshpass rootpw bindpw dbpass pgpass
+        passwort kennwort wachtwoord contraseña contrasena clave senha passe mdp
+        lösenord passord adgangskode kodeord salasana hasło haslo heslo jelszó jelszava
+        şifre şifresi şifrem sifre parola parolă parolası lozinka geslo sandi khẩu
+        contrasenya nenosiri пароль паролем пароля парола κωδικός סיסמה סיסמא المرور
+        السر رمز पासवर्ड รหัสผ่าน 密码 密碼 口令 パスワード パスフレーズ 비밀번호 비번 암호
     """),
     "pin": word_set("""
-        pin pincode puk cvv cvc otp code codes combination combo geheimzahl código codice
-        пин код 暗証番号 验证码
+        pin pincode puk cvv cvc otp code codes combination combo geheimzahl código
+        codice пин код 暗証番号 验证码
     """),
     "secret": word_set("secret secrets secreto segredo geheimnis секрет"),
     "token": word_set("""
-        token tokens apikey auth authorization bearer credential pat jwt sessionid sessid
-        sid jsessionid phpsessid totp hmac appid community jeton токен 令牌 トークン 토큰
-        密钥 秘钥 密鑰 金鑰 apiキー
+        token tokens apikey auth authorization bearer credential pat jwt sessionid
+        sessid sid jsessionid phpsessid totp hmac session signature appid community
+        jeton токен 令牌 トークン 토큰 密钥 秘钥 密鑰 金鑰 apiキー
     """),
     "key": word_set("""
-        key keys sig schlüssel clé chave chiave llave sleutel klucz nyckel anahtar anahtarı
-        ключ キー 키 مفتاح
+        key keys sig schlüssel clé chave chiave llave sleutel klucz nyckel anahtar
+        anahtarı ключ キー 키 مفتاح
     """),
     "login": word_set("""
-        login logins creds credentials zugangsdaten identifiants credenciales credenciais
-        credenziali логин 账号 sign signed log logged unlock unlocks decrypt decrypts encrypted
-        user username usuario utilisateur benutzer account admin root ssh sudo wifi wlan ssid
+        login logins creds credentials zugangsdaten identifiants credenciales
+        credenciais credenziali логин 账号 sign signed log logged unlock unlocks decrypt
+        decrypts encrypted user username usuario utilisateur benutzer account admin root
+        ssh sudo wifi wlan ssid
     """),
     "seed-phrase": word_set("seed mnemonic phrase words wallet semilla 助记词 фраза"),
 }
 
-AMBIGUOUS = word_set("pass pwd passe clave parola sid pat sig auth tokens keys appid community")
+# Also everyday words, so they count only where a value follows at once.
+AMBIGUOUS = word_set(
+    "pass pwd passe clave parola sid pat sig auth tokens keys appid community session signature"
+)
+# These count only beside one of CODE_QUALIFIERS.
 CODES = word_set("code codes combination combo código codice код")
 
 # These also count inside a longer name: PGPASSWORD, clientSecret, WLAN-Passwort.
@@ -43,75 +48,93 @@ STEMS = ("pass", "pw", "key", "token", "secret", "pin")
 
 # May follow a label within a name: API_KEY_PROD. Any other ending names something else.
 NAME_ENDINGS = word_set("""
-    prod production live dev staging stage test old new current value base plain plaintext
-    primary secondary admin root hex b raw str string data confirmation confirm v
+    prod production live dev staging stage test old new current value base plain
+    plaintext primary secondary admin root hex b raw str string data confirmation
+    confirm v
 """)
 
 # Make "key" a credential, and "code" a PIN.
 KEY_QUALIFIERS = word_set("""
-    api access secret private priv auth app application master admin license licence signing
-    encryption enc account subscription client consumer service role shared preshared session
-    recovery activation product deploy write server wifi wpa ssh aes hmac jwt webhook
-    integration ingest routing unseal storage stream setup fa totp mfa
+    api access secret private priv auth app application master admin license licence
+    signing encryption enc account subscription client consumer service role shared
+    preshared session recovery activation product deploy write server wifi wpa ssh aes
+    hmac jwt webhook integration ingest routing unseal storage stream setup fa totp mfa
 """)
 CODE_QUALIFIERS = word_set("""
     door gate alarm garage safe lock lockbox keypad entry access security unlock backup
     recovery pin pass fa mfa verification building padlock locker voicemail box wifi
-    front apartment flat office bike sim card phone porte puerta portal alarme alarma entrée
+    front apartment flat office bike sim card phone porte puerta portal alarme alarma
+    entrée
 """)
 
 # Say that a token, key or random string is no credential.
 PUBLIC = word_set("""
-    id ids uid uuid guid ulid cid hash hashes digest checksum sha md integrity fingerprint etag
-    commit revision nonce cursor page next continuation sync idempotency cache public pub pubkey
-    publickey publishable site sitekey host primary foreign sort partition object dedup trace
-    request address addr signature base ssh rsa ed nistp salt txid tx transaction verification
-    dkim thumbprint serial build encoded decode decodes cert certificate csrf xsrf folder file
-    doc document sheet spreadsheet video playlist blob boundary lookup row issue
-    recv gpg pgp kms partitioning shard map dict redis
+    id ids uid uuid guid ulid cid hash hashes digest checksum sha md integrity
+    fingerprint etag commit revision nonce cursor page next continuation sync
+    idempotency cache public pub pubkey publickey publishable site sitekey host primary
+    foreign sort partition object dedup trace request address addr signature base ssh
+    rsa ed nistp salt txid tx transaction verification dkim thumbprint serial build
+    encoded decode decodes cert certificate csrf xsrf folder file doc document sheet
+    spreadsheet video playlist blob boundary lookup row issue wallet btc eth solana
+    contract identifier recv gpg pgp kms partitioning shard map dict redis
 """)
 
 # Stand between a label and its value.
 LINKS = word_set("""
-    is was are it's its to now be as use try : = - – — → -> => ist lautet war auf es era est
-    c'est é è är er on jest je adalah là это теперь هي هو 是 为 為 は 는 은
+    is was are it's its to now be as use try : = - – — → -> => ist lautet war auf es era
+    est c'est é è är er on jest je adalah là это теперь هي هو 是 为 為 は 는 은
 """)
+
+COPULAS = word_set("is ist lautet es est é è")
 
 # Sentences have these; passphrases and seed phrases hardly do.
 FUNCTION_WORDS = word_set("""
-    a an the and or but if of in on at to for from with by as is are was were be been being not
-    no it its this these those that which who what when where how why you your we our they their
-    he she his her i has have had do does did can cannot could should would will must may
-    than too very only also still just same into via per any each some
-    der die das und ist nicht ein eine zu im mit von für muss wird el la los las de del en es
-    y que por un una le les du des et est pas dans il di non o os da em não het een niet van
+    a an the and or but if of in on at to for from with by as is are was were be been
+    being not no it its this these those that which who what when where how why you your
+    we our they their he she his her i has have had do does did can cannot could should
+    would will must may during while after then without through using so than too very
+    only also still just same into via per any each some der die das und ist nicht ein
+    eine zu im mit von für muss wird el la los las de del en es y que por un una le les
+    du des et est pas dans il di non o os da em não het een niet van
 """)
 
 # What is said about a password, or written where one would go.
 ORDINARY = word_set("""
-    none null nil true false yes no on off undefined empty blank unset set default optional
-    str string text bytes int integer number bool boolean any object char varchar unknown never
-    input value data field env environment prompt ask stdin file vault keychain keyring
-    wrong right correct incorrect invalid valid weak strong short long bad good fine ok okay
-    safe unsafe secure insecure simple complex easy hard old new same different random unique
-    hidden shown known given written sent kept lost stolen forgotten broken taken chosen gone
-    reset here there below above elsewhere somewhere now again later today tomorrow first next
-    mandatory necessary temporary public private plain plaintext cleartext clear case ready
-    present absent enough important irrelevant correctly empty stale dead live fake dummy
-    test testing admin root user username guest postgres mysql redis foo bar baz foobar abc xyz
-    todo tbd n/a self this it that what something nothing anything whatever one mine yours
-    bcrypt scrypt argon hash auto manual always read write inherit include omit error help
-    thanks sorry nope maybe later expire match change rotate exist nonsense forever mismatch
-    lowercase uppercase numeric alphanumeric terrible awful garbage useless obvious overkill
+    none null nil true false yes no on off undefined empty blank unset set default
+    optional str string text bytes int integer number bool boolean any object char
+    varchar unknown never input value data field env environment prompt ask stdin file
+    vault keychain keyring wrong right correct incorrect invalid valid weak strong short
+    long bad good fine ok okay safe unsafe secure insecure simple complex easy hard old
+    new same different random unique hidden shown known given written sent kept lost
+    stolen forgotten broken taken chosen gone reset here there below above elsewhere
+    somewhere now again later today tomorrow first next mandatory necessary temporary
+    public private plain plaintext cleartext clear case ready present absent enough
+    important irrelevant correctly stale dead live fake dummy test testing admin root
+    user username guest postgres mysql redis foo bar baz foobar abc xyz todo tbd n/a
+    self this it that what something nothing anything whatever one mine yours bcrypt
+    scrypt argon hash auto manual always read write inherit include omit error help see
+    use check get add fix support minimum maximum min max generate leave enter thanks
+    sorry nope maybe expire match change rotate exist nonsense forever mismatch falsch
+    abgelaufen richtig sicher unsicher schwach geheim erforderlich ungültig korrekt
+    incorrecta correcta segura débil obligatoria necesaria obligatoire faible expiré
+    invalide incorreta errada obrigatória sbagliata scaduta obbligatoria lowercase
+    uppercase numeric alphanumeric terrible awful garbage useless obvious overkill
 """)
 
 # Technical names that look like passwords; compared without their digits.
 TECHNICAL = word_set("""
-    sha md argon argonid argoni pbkdf base utf oauth aes rsa ed x p tls tlsv ssl http ipv wpa
-    win windows office iphone python py ec s k ks in pkcs fido uf hs rs es ps blake blakeb rfc
-    cve iso int uint float auth log ubuntu debian node postgres mysql sqlite ext crc chacha
-    poly secpk nistp curve gpt v fa rc des ntlmv snmpv php java vue web route fips soc db
+    sha md argon argonid argoni pbkdf base utf oauth aes rsa ed x p tls tlsv ssl http
+    ipv wpa win windows office iphone python py ec s k ks in pkcs fido uf hs rs es ps
+    nist input arg val zip chrome android ios blake blakeb rfc cve iso int uint float
+    auth log ubuntu debian node postgres mysql sqlite ext crc chacha poly secpk nistp
+    curve gpt v fa rc des ntlmv snmpv php java vue web route fips soc db
 """)
+
+# Participles and adjectives, as in "the password is outdated".
+STATE_ENDINGS = (
+    "ed", "ing", "able", "ible", "ive", "ly", "al", "ent", "ion", "ous", "ary", "less",
+    "ado", "ada", "ido", "ida", "ato", "ata", "é", "ée", "ig", "lich", "ert", "sen", "ten", "ren",
+)  # fmt: skip
 
 PLACEHOLDER_PARTS = (
     "xxxx", "***", "...", "…", "••", "your", "example", "placeholder", "changeme", "change-me",
