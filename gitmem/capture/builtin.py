@@ -28,7 +28,7 @@ FLOOR = 90
 CEILING = 500
 
 _LONGEST_STATUS_PART = 160
-_ESSENTIAL = 100_000
+_ESSENTIAL = 1e9  # Above any score that words can earn.
 
 
 def summarise(messages: Sequence[Message], background: Background) -> Summary:
@@ -39,7 +39,10 @@ def summarise(messages: Sequence[Message], background: Background) -> Summary:
     found = [sentence for turn in turns for sentence in turn]
     stated = {scored(text).text for text in (*decisions, *promises)}
     for sentence in found:
-        if sentence in exchange or sentence.text in stated:
+        sentence.is_stated = sentence.text in stated and not sentence.by_agent
+        if sentence in exchange:
+            sentence.score += 2 * _ESSENTIAL
+        elif sentence.is_stated:
             sentence.score += _ESSENTIAL
     return Summary(
         text=_lines(_pick(found, background.earlier_entries)) if found else _pasted(messages),
@@ -90,8 +93,11 @@ def _pick(found: list[Sentence], earlier: list[str]) -> list[Sentence]:
 
 
 def _is_old(together: list[Sentence], earlier: list[str]) -> bool:
+    """A decision is never old: the opposite may have been decided in between."""
+    if together[0].is_stated:
+        return False
     if together[0].score >= _ESSENTIAL:
-        earlier = earlier[-1:]  # To go back to an older decision or outcome is news.
+        earlier = earlier[-1:]  # Where things stand is news if they stood elsewhere last time.
     lines = {_line(sentence.who, _closed(sentence.text)) for sentence in together}
     return any(lines <= _said_in(entry) for entry in earlier)
 

@@ -18,6 +18,7 @@ from gitmem.capture.model_reply import (
     PromptTooLong,
     Reply,
 )
+from gitmem.errors import GitmemError
 
 __all__ = [
     "AllowanceSpent",
@@ -30,6 +31,7 @@ __all__ = [
 
 _LONGEST_REPLY = 200_000
 _LONGEST_ERROR = 400
+_OBJECT_START = re.compile(r'\{\s*["}]')
 
 
 @dataclass
@@ -49,10 +51,12 @@ class Model:
         self._endpoint = Endpoint(self.name, self.base_url, self.api_key, self.timeout)
 
     def ask(self, system: str, user: str, schema: dict[str, Any] | None = None) -> dict[str, Any]:
-        """The JSON object in the reply. Few servers enforce `schema`: the prompt must give it too."""
+        """The JSON object in the reply. `schema` may be ignored, so give the shape in words too."""
         try:
             reply = self._send(self._clean(system), self._clean(user), schema)
-            return {key: self._clean_value(value) for key, value in self._object(reply).items()}
+            return dict(self._clean_value(_object(reply)))
+        except RecursionError:
+            raise BadReply(f"Model {self.name}: the reply is nested too deeply.") from None
         except (ModelUnavailable, BadReply) as error:
             cause = " ".join(self._clean(str(error)).split())[:_LONGEST_ERROR]
             raise type(error)(f"Model {self.name}: {cause}") from None
@@ -73,26 +77,9 @@ class Model:
         written = reply.tokens_written or tokens.count(reply.text[:_LONGEST_REPLY])
         self.tokens_spent += (reply.tokens_read or size) + written
         reply.check(size)
+        if any(len(sent) > 100 and sent[:300] in reply.text for sent in (system, user)):
+            raise BadReply("the reply is an echo of the prompt.")
         return reply.text
-
-    def _object(self, reply: str) -> dict[str, Any]:
-        """The last object in the reply, whatever fences, thoughts or remarks surround it."""
-        if len(reply) > _LONGEST_REPLY:
-            raise BadReply(f"the reply is over {_LONGEST_REPLY:,} characters long.")
-        if reply.lstrip().startswith("<think>"):
-            reply = reply.partition("</think>")[2]
-        found = None
-        end = 0
-        while start := re.compile(r'\{\s*["}]').search(reply, end):
-            try:
-                candidate, end = json.JSONDecoder(strict=False).raw_decode(reply, start.start())
-            except (ValueError, RecursionError):
-                # Looking further would find an object nested in this one, and take it for all.
-                raise BadReply(f"the reply is not valid JSON: {reply}") from None
-            found = candidate or found or {}
-        if found is None:
-            raise BadReply(f"the reply holds no JSON object: {reply.strip() or '(empty)'}")
-        return found
 
     def _clean_value(self, value: Any) -> Any:
         """Redact after decoding: JSON's escapes can hide a secret, and a mark can break JSON."""
@@ -111,8 +98,31 @@ class Model:
         return self.redact(text)
 
 
+def _object(reply: str) -> dict[str, Any]:
+    """The last object in the reply, whatever fences, thoughts or remarks surround it."""
+    if len(reply) > _LONGEST_REPLY:
+        raise BadReply(f"the reply is over {_LONGEST_REPLY:,} characters long.")
+    if not reply.lstrip().startswith(("{", "```")):
+        reply = re.sub(r"(?s)\A.*?</think>|\A\s*<think>.*", "", reply)
+    found = None
+    end = 0
+    while start := _OBJECT_START.search(reply, end):
+        try:
+            candidate, end = json.JSONDecoder(strict=False).raw_decode(reply, start.start())
+        except ValueError:
+            # Looking further would find an object nested in this one, and take it for all.
+            raise BadReply(f"the reply is not valid JSON: {reply}") from None
+        found = candidate or found or {}
+    if found is None:
+        raise BadReply(f"the reply holds no JSON object: {reply.strip() or '(empty)'}")
+    return found
+
+
 def load_prompt(name: str, overrides: Path) -> str:
     """The user's own `overrides/NAME.md`, or else the one that comes with gitmem."""
     own = overrides / f"{name}.md"
     prompt = own if own.is_file() else files("gitmem.prompts") / f"{name}.md"
-    return prompt.read_text(encoding="utf-8-sig").strip()
+    try:
+        return prompt.read_text(encoding="utf-8-sig").strip()
+    except UnicodeDecodeError:
+        raise GitmemError(f"Cannot read {prompt}. Save it as UTF-8.") from None

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
+from gitmem.capture import builtin
 from gitmem.capture.model_reply import BadReply
 from gitmem.capture.sentences import clip
 from gitmem.capture.summary import Background, Promise, Summary
@@ -61,16 +62,20 @@ def checked_summary(
     said = "\n".join(message.text for message in batch)
     entry = _entry(reply)
     _check_entry(entry, said, system)
+    if not entry and _has_news(batch, background):
+        raise BadReply("The model found nothing to report in a conversation with news.")
     promises = [promise for item in _list(reply, "promises") if (promise := _promise(item))]
     known_titles = {_plain(title) for title in background.open_tasks.values()}
     topics = {topic.casefold(): topic for topic in background.topics}
+    decisions = _lines(reply, "decisions")
     return Summary(
-        text=_without_repeats(entry, background.earlier_entries),
+        # A decision is never old: the opposite may have been decided in between.
+        text=_without_repeats(entry, [] if decisions else background.earlier_entries),
         remarks=clip(" ".join(_lines(reply, "remarks")), 2 * _LONGEST_ITEM),
         in_progress=None if reply.get("in_progress") is None else _lines(reply, "in_progress"),
         blocked=None if reply.get("blocked") is None else _lines(reply, "blocked"),
         completed=_lines(reply, "completed"),
-        decisions=_lines(reply, "decisions"),
+        decisions=decisions,
         promises=[p for p in dict.fromkeys(promises) if _plain(p.title) not in known_titles],
         finished_tasks=[
             id for id in _lines(reply, "finished_tasks") if id in background.open_tasks
@@ -91,7 +96,9 @@ def _fields(reply: dict[str, Any]) -> dict[str, Any]:
 def _entry(reply: dict[str, Any]) -> str:
     if reply.get("error"):
         raise BadReply(f"The model reported an error: {clip(str(reply['error']), _LONGEST_ITEM)}")
-    match next((reply[key] for key in _ENTRY_KEYS if key in reply), None):
+    match next((reply[key] for key in _ENTRY_KEYS if key in reply), False):
+        case None:
+            return ""
         case str(text):
             return "" if _NOTHING.fullmatch(text[:100]) else text.strip()
         case list(lines) if all(isinstance(line, str) for line in lines):
@@ -111,6 +118,12 @@ def _check_entry(entry: str, said: str, system: str) -> None:
         raise BadReply("The model echoed the conversation.")
     if len(entry.encode()) > 6 * len(zlib.compress(entry.encode())):
         raise BadReply("The model's entry repeats itself in a loop.")
+
+
+def _has_news(batch: Sequence[Message], background: Background) -> bool:
+    """A weak model copies the empty form from the prompt, whatever was said."""
+    found = builtin.summarise(batch, background)
+    return bool(found.decisions) or (not background.earlier_entries and len(found.text) > 120)
 
 
 def _runs(text: str) -> set[tuple[str, ...]]:

@@ -15,15 +15,19 @@ from gitmem.capture.model_reply import ModelUnavailable, PromptTooLong, says_too
 MARK = "[gitmem summariser]"
 VARIABLE = "GITMEM_SUMMARISER"
 
+# Even with no tools, Claude Code would attach each file that the conversation names as @path.
+_ENVIRONMENT = {VARIABLE: "1", "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}
+
 _CODEX_FEATURES_OFF = (
     "hooks shell_tool unified_exec apps plugins multi_agent goals view_image image_generation"
-    " browser_use computer_use sleep_tool tool_suggest memories"
+    " browser_use computer_use sleep_tool tool_suggest memories code_mode_host"
 )
 PRESETS = {
     # Not --bare, which would also shut out a subscription's sign-in.
     "claude": "claude -p --tools '' --safe-mode --strict-mcp-config --no-session-persistence",
     "codex": "codex exec --ephemeral --ignore-user-config --skip-git-repo-check --sandbox read-only"
-    " -c web_search=disabled -c project_doc_max_bytes=0"
+    " -c web_search=disabled -c project_doc_max_bytes=0 -c agents.enabled=false"
+    " -c skills.include_instructions=false"
     + "".join(f" -c features.{feature}=false" for feature in _CODEX_FEATURES_OFF.split()),
 }
 
@@ -38,7 +42,7 @@ def run_command(command: str, prompt: str, timeout: float) -> str:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 cwd=folder,
-                env={**os.environ, VARIABLE: "1"},
+                env={**os.environ, **_ENVIRONMENT},
                 encoding="utf-8",
                 errors="replace",
                 start_new_session=True,

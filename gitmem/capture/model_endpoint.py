@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from gitmem.capture.model_reply import (
+    MOST_TOKENS_WRITTEN,
     BadReply,
     ModelUnavailable,
     PromptTooLong,
@@ -23,8 +24,8 @@ if TYPE_CHECKING:
 
 OPENAI_URL = "https://api.openai.com/v1"
 
-# It stops a model that loops, and leaves room for hidden reasoning.
-_MOST_TOKENS_WRITTEN = 8_192
+_ADDRESS = r"(?i)https?://(?:[^\s/@]+@)?(?:[\w.-]+|\[[\da-f:]+\])(?::\d+)?(?:/[!-~]*)?"
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 _ADVICE = {
     401: "Check the key.",
     402: "Check the account's credit.",
@@ -68,7 +69,7 @@ class Endpoint:
         """No option works everywhere, so each is dropped once this server objects to it."""
         is_new = is_openai(self.base_url) or "max_tokens" in self._unsupported
         limit = "max_completion_tokens" if is_new else "max_tokens"
-        options: dict[str, Any] = {"store": False, limit: _MOST_TOKENS_WRITTEN}
+        options: dict[str, Any] = {"store": False, limit: MOST_TOKENS_WRITTEN}
         if schema:
             shape = {"name": "reply", "schema": schema}
             options["response_format"] = {"type": "json_schema", "json_schema": shape}
@@ -112,7 +113,8 @@ class Endpoint:
     def _client(self) -> "OpenAI":
         import openai
 
-        if not re.fullmatch(r"(?i)(https?://[^\s/]+(/\S*)?)?", self.base_url):
+        address = self.base_url or OPENAI_URL
+        if not re.fullmatch(_ADDRESS, address):
             raise ModelUnavailable("base_url must look like http://localhost:11434/v1.")
         if not re.fullmatch("[!-~]*", self.api_key):
             raise ModelUnavailable("the key holds a space or a character that no key has.")
@@ -121,11 +123,14 @@ class Endpoint:
         hidden = {name: os.environ.pop(name) for name in for_openai if name.startswith("OPENAI_")}
         try:
             return openai.OpenAI(
-                base_url=self.base_url or OPENAI_URL,
+                base_url=address,
                 api_key=self.api_key or "none",
                 timeout=openai.Timeout(self.timeout + 1, connect=5),
-                # A redirect would take the conversation to a host that nobody named.
-                http_client=openai.DefaultHttpxClient(follow_redirects=False),
+                # A redirect, or a proxy for a local server, is a host that nobody named.
+                http_client=openai.DefaultHttpxClient(
+                    follow_redirects=False,
+                    trust_env=urlsplit(address).hostname not in _THIS_MACHINE,
+                ),
             )
         finally:
             os.environ.update(hidden)
@@ -137,7 +142,7 @@ def _blamed_option(rejection: _Rejected, options: dict[str, Any]) -> str | None:
     said = re.sub("json_schema|schema|grammar", "response_format", rejection.said)
     if says_too_long(said):
         # vLLM counts the output limit against the context.
-        said = "max_tokens max_completion_tokens" if str(_MOST_TOKENS_WRITTEN) in said else ""
+        said = "max_tokens max_completion_tokens" if str(MOST_TOKENS_WRITTEN) in said else ""
     return next((name for name in options if re.search(rf"\b{name}\b", said)), None)
 
 

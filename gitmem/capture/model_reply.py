@@ -5,10 +5,13 @@ from dataclasses import dataclass
 
 from gitmem.errors import GitmemError
 
-# Other vocabularies rarely need fewer tokens than o200k_base, and never a fifth fewer.
-_LEAST_SHARE_READ = 0.8
+# It stops a model that loops, and leaves room for hidden reasoning.
+MOST_TOKENS_WRITTEN = 8_192
+
+# A model's own vocabulary may need fewer tokens than o200k_base, above all for Chinese.
+_LEAST_SHARE_READ = 0.7
 _TOO_LONG = re.compile(
-    r"context[ _](?:length|size|window)|maximum context|too many (?:input )?tokens"
+    r"context[ _](?:length|size|window)|maximum context|too many input tokens"
     r"|(?:prompt|input) (?:is )?too long|request too large",
     re.IGNORECASE,
 )
@@ -50,6 +53,8 @@ class Reply:
             )
         if self.refusal or self.finish_reason == "content_filter":
             raise BadReply(f"the request was declined: {self.refusal or 'content filter'}")
+        if self.finish_reason == "length" and 0 < self.tokens_written < MOST_TOKENS_WRITTEN:
+            raise PromptTooLong("the prompt left no room in the server's context for the reply.")
         if self.finish_reason == "length":
             raise BadReply("the reply was cut off at the server's limit.")
 

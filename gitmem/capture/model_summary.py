@@ -146,10 +146,11 @@ def _merged(first: Summary, second: Summary) -> Summary:
     promised = {f"new-{n}": promise for n, promise in enumerate(first.promises)}
     still_open = [promise for id, promise in promised.items() if id not in second.finished_tasks]
     finished = [id for id in second.finished_tasks if id not in promised]
+    later = second.text.splitlines()
     topics = {part.topic for part in (first, second) if part.text}
     return replace(
         first,
-        text=f"{first.text}\n{second.text}".strip(),
+        text="\n".join([*(line for line in first.text.splitlines() if line not in later), *later]),
         remarks=" ".join(dict.fromkeys([first.remarks, second.remarks])).strip(),
         in_progress=first.in_progress if second.in_progress is None else second.in_progress,
         blocked=first.blocked if second.blocked is None else second.blocked,

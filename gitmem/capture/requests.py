@@ -27,14 +27,15 @@ _HINTS = (
 _ASKS_WHAT_WAS = re.compile(r"\b(?:what|how|why|where|which|who|again)\b", re.IGNORECASE)
 _DECIDES = re.compile(
     _OPENER + r"(?:(?:i|we)(?:['’]ve| have)? (?:decided|agreed|chose|settled on)"
-    r"|(?:let['’]?s|(?:we|i)(?:['’]ll| will)) (?:go with|stick with|use|switch to)"
+    r"|(?:let['’]?s|we['’]ll|we will) (?:go with|stick with|use|switch to)"
+    r"|i(?:['’]ll| will) (?:go|stick) with(?! you| him| her| them)"
     r"|(?:we['’]re|we are|i['’]m|i am) (?:going with|sticking with|switching to)"
     r"|go with|(?:final )?decision:|decided:|from now on|going forward)[, ]+\S",
     re.IGNORECASE,
 )
 _UNSURE = re.compile(r"\?|\b(?:maybe|perhaps|if|might|probably)\b", re.IGNORECASE)
 _INTRODUCES_A_PASTE = re.compile(
-    r"\b(?:this|these|following|below|here|pasted?|forwarded|wrote|says?|said|sent)\b.{0,60}:(?:\s|$)"
+    r"\b(?:this|these|following|below|here|pasted?|forwarded|wrote|says?|said|sent)\b[^.!?\n]{0,60}:(?:\s|$)"
     r'|^-{3,}|^"""',
     re.IGNORECASE | re.MULTILINE,
 )

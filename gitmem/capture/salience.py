@@ -25,8 +25,10 @@ _FILLER = _set(
     would you your
     absolutely ah amazing appreciate awesome btw bye cheers congrats congratulations cool
     definitely excellent fantastic glad good gotta great haha happy hear hello hey hi hmm hope
-    incredible lol luck nice nothing now oh ok okay perfect please sorry sounds sure thank thanks welcome whoa
-    woah wonderful wow yay yeah yep yes yup"""
+    incredible lol luck nice nothing now oh ok okay perfect please sorry sounds sure thank thanks
+    welcome whoa woah wonderful wow yay yeah yep yes yup
+    danke hallo merci bonjour salut gracias hola grazie ciao obrigado obrigada bedankt спасибо
+    привет 谢谢 謝謝 你好 감사합니다"""
 )
 _WHEN = _set(
     """yesterday today tonight tomorrow ago last next recently since until week weeks weekend month

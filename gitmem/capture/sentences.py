@@ -10,17 +10,18 @@ _FENCE = re.compile(r"(?:[-*] )?(`{3,}|~{3,})[^`]*$")
 _LIST_MARK = re.compile(r"(?:[-*+•]|\d{1,2}[.)]) +(?:\[[ xX]\] +)?")
 _NOT_PROSE = re.compile(
     r"""
-      [>|<{}$@] (?!\w) | \#+[ !] | // | /\* | </?\w+[ >] | \+\+\+ | --- | ===  # markup, comments
+      [>|] (?!\d) | [<{}$@] (?!\w) | </?\w+[ >] | \#+[ !] | // | /\*           # markup, comments
     | \[?\d{4}[-/]\d\d[-/]\d\d[T ]\d\d: | \[?\d\d:\d\d:\d\d                    # log lines
     | \[?(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|PASSED|FAILED)\b | npm\ (?:ERR|WARN)
-    | Traceback\ \( | File\ " | at\ \S+\ ?\(.*\)$ | E\ {3} | diff\ --git       # traces, diffs
+    | Traceback\ \( | \w+(?:Error|Exception)$ | File\ " | at\ \S+\ ?\(.*\)$ | E\ {3} | diff\ --git
+    | \+\+\+ | --- | ===
     | (?:def|class|function|func|fn)\ \w+[(:] | (?:from\ [\w.]+\ )?import\ [\w.]+$
     | (?:const\ |let\ |var\ )?[\w.\[\]]+\ [+:]?=\ \S*[(\[{"'] | "[\w-]+":\s    # code, JSON
-    | [\w.]+\(.*\);?$ | \*\*[^*]{1,30}\*\*:?$ | [!-~]{200} | [\W_]+$
+    | [\w.]+\(.*\);?$ | \*\*[^*.!?]{1,30}\*\*:?$ | [!-~]{200} | [\W_]+$
     """,
     re.VERBOSE,
 )
-_CODE_ENDINGS = ("{", "}", ");", "];", "};")
+_CODE_ENDINGS = ("{", ");", "];", "};")
 _EMPHASIS = re.compile(r"\*\*(?<!\w\*\*)(?=[^\s/])([^*]+)\*\*")
 _LINK = re.compile(r"\[([^\[\]]+)\]\(([^()\s]+)\)")
 _ABBREVIATIONS = ("[MD]r|Ms|St|Mt|vs|ca|cf|Nr", "Mrs|bzw", "Prof", "approx", "[A-HJ-Z]")
@@ -62,7 +63,7 @@ def clip(sentence: str, characters: int) -> str:
 def _prose_lines(text: str) -> Iterator[str]:
     fence = ""
     held: list[str] = []
-    for raw in text.splitlines():
+    for raw in text.removeprefix("\ufeff").splitlines():
         line = raw.strip()
         if fence:
             fence = "" if line.startswith(fence) and not line.strip(fence[0]) else fence

@@ -1,6 +1,7 @@
 """Read a conversation as turns of scored sentences, and find what was asked and what came of it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -12,13 +13,16 @@ from gitmem.files.message import Message
 LONGEST_SENTENCE = 320
 # A person who sends more sentences than this at once has pasted the middle.
 _TYPED_HEAD, _TYPED_TAIL = 20, 5
+_MOST_ALIKE = 5
+_NUMBER = re.compile(r"\d+")
 
 NARRATION = re.compile(
     r"(?:(?:ok|okay|now|first|next|then|good|great|perfect|alright)\W+)*"
     r"(?:let me|let['’]s|(?:i['’]ll|i will|i['’]m going to|i need to) (?:now |first |also )?"
     r"(?:start by|begin|look|check|read|search|run|take a|open|inspect|examine|explore|see|help)\b"
     r"(?!.*\b(?:tomorrow|tonight|next week|on \w+day))"
-    r"|(?:i['’]m )?(?:looking|checking|reading|searching|running|inspecting)\b[^,]*(?::|\.\.|…)$"
+    r"|(?:i['’]m )?(?:looking|checking|reading|searching|running|inspecting)\b"
+    r"(?:[^,]*(?::|\.\.|…)| (?:at |for )?the \S+(?: now| first)?)$"
     r"|now i['’]ll|here['’]s (?:what|a summary|the).*:$|you['’]re (?:absolutely )?right\W*$"
     r"|(?:i see|found it)\W*$|is there anything else|(?:good|great) (?:question|catch|point)\W*$"
     r"|(?:from|according to) (?:my|the) (?:briefing|memory|notes))",
@@ -26,7 +30,7 @@ NARRATION = re.compile(
 )
 _LEAD_IN = re.compile(
     r"(?:(?:(?:Hey|Hi|Hello|Thanks|Wow)(?:,? [A-Z][a-z]+)?|Oh|Well|So|Yeah|Yep|Haha|Ok|OK|Okay"
-    r"|By the way|Anyway|Guess what)(?:,| [-–—]) )+(?=\S+ \S+ \S)"
+    r"|By the way|Anyway|Guess what)(?:,| [-–—]) )+(?!and |but )(?=\S+ \S+ \S)"
 )
 _SHORT_ANSWER = re.compile(
     r"(?:yes|yeah|yep|no|nope|ok|okay|sure|go ahead|do it|please do|continue|go on)\b"
@@ -46,6 +50,7 @@ class Sentence:
     score: float
     who: str = ""
     by_agent: bool = False
+    is_stated: bool = False  # An explicit decision, or a request to be reminded.
     answer: "Sentence | None" = None
 
 
@@ -81,9 +86,7 @@ def latest_exchange(turns: list[Turn]) -> list[Sentence]:
         if turn[0].by_agent:
             outcome = outcome or _gist(turn)
             continue
-        request = _gist(turn)
-        is_farewell = not outcome and turn is not turns[0] and len(turn[-1].text.encode()) < 16
-        if request and not (is_farewell and request[0] is turn[-1]):
+        if request := _gist(turn):
             return request + outcome
         if not _SHORT_ANSWER.match(turn[0].text):
             outcome = []  # That was only the reply to a thank-you.
@@ -97,13 +100,25 @@ def _turn(message: Message, speakers: str) -> Turn:
         found = [text for text in found if not NARRATION.match(text)]
     else:
         del found[_TYPED_HEAD:-_TYPED_TAIL]
+    if len(found) > _MOST_ALIKE:
+        found = _without_listings(found)
     return [scored(text, who, by_agent, speakers) for text in found]
+
+
+def _without_listings(found: list[str]) -> list[str]:
+    """Many sentences that differ only in their numbers are data. The first stands for all."""
+    alike = defaultdict(list)
+    for text in found:
+        alike[_NUMBER.sub("", text)].append(text)
+    listings = [group for group in alike.values() if len(group) > _MOST_ALIKE]
+    rows = {text for group in listings for text in group if text != group[0]}
+    return [text for text in found if text not in rows]
 
 
 def _gist(turn: Turn) -> list[Sentence]:
     """People and agents both lead with the point, once the greetings are over."""
     telling = [s for s in turn[:6] if s.score and not _SHORT_ANSWER.match(s.text)]
-    return ([s for s in telling if len(s.text.encode()) > 18 and s.text[-1] != ":"] or telling)[:1]
+    return ([s for s in telling if salience.size(s.text) > 4 and s.text[-1] != ":"] or telling)[:1]
 
 
 def _link_answers(turns: list[Turn]) -> None:
