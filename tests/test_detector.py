@@ -154,6 +154,12 @@ def test_a_value_goes_from_every_message():
     assert redacted == ["I typed [REDACTED:password]", "Hm.", "my password is [REDACTED:password]"]
 
 
+def test_no_message_hides_the_secret_in_its_neighbour():
+    messages = ["the door code is 86" + "8039", "seconds later", ROWS[0], fill("«a48»"), ROWS[1]]
+    assert redact_together(messages) == [redact(message) for message in messages]
+    assert all(redact(message) != message for message in messages[2:])
+
+
 def test_repeats_spare_ordinary_words_and_dates():
     word, pin = "sunshine", 1987
     text = f"DB_PASSWORD={word}\nPIN: {pin}\n\nWe had {word} on {pin}-03-01. Type `{word}`."
@@ -207,7 +213,10 @@ def test_redaction_is_idempotent_and_keeps_line_endings():
 def test_json_stays_valid():
     rng = random.Random(2)
     for _ in range(1000):
-        inner = {"password": rng.choice([jumble(rng), 482155, None, [1234, 5678]]), "pin": 4821}
+        inner = {
+            "password": rng.choice([jumble(rng), 482155, 12345.678e20, None, [1234, 5678]]),
+            "pin": 4821,
+        }
         document = [jumble(rng), inner, json.dumps(inner), {jumble(rng): 4821}, jumble(rng)]
         options = {"ensure_ascii": rng.random() < 0.5, "indent": rng.choice([None, 1])}
         separators = rng.choice([(",", ":"), None])

@@ -93,6 +93,8 @@ def _kind(word: str, qualifiers: list[str], after: str) -> str | None:
         return None
     if word == "pin" and nearest in ("led", "gpio", "postal", "data", "clock"):
         return None
+    if word == "pass" and nearest in ("first", "second", "third", "last", "next", "compiler"):
+        return None
     if word in ("sign", "signed", "log", "logged"):
         return kind if after.startswith((" in", " on")) else None
     return None if word == "user" and after.startswith("]") else kind

@@ -9,6 +9,7 @@ from gitmem.secrets.values import Value, fits, read_value
 
 _REACH = 120
 _WITH = ("with ", "using ", "mit ", "con ", "avec ", "com ", "and ")
+_WIFI = ("wifi", "wlan", "ssid")
 _PAIRS = (
     "login",
     "logins",
@@ -23,7 +24,9 @@ _PAIRS = (
 
 def login_passwords(page: Page, label: Label, limit: int) -> Iterator[Value]:
     end = min(limit, page.line_end(label.end, _REACH))
-    if label.in_address or not regex(r"[\d-]").search(page.text, label.end, end):
+    if (label.in_address and label.word != "user") or not regex(r"""[\d"-]""").search(
+        page.text, label.end, end
+    ):
         return
     for start in regex(r"""(?<=[\s(:/])(?:["'`]|[^\s/:]{6})""").finditer(page.text, label.end, end):
         value = read_value(page.text, start.start())
@@ -33,11 +36,15 @@ def login_passwords(page: Page, label: Label, limit: int) -> Iterator[Value]:
 
 def _is_password(label: Label, before: str, value: Value) -> bool:
     text = value.text
+    if value.quoted and before.endswith(_WITH) and label.word.startswith(("unlock", "decrypt")):
+        return fits("password", text, literal=True)
     if text.isalpha() or " " in text:
         return False
-    if label.word in ("wifi", "wlan", "ssid") and before.lower().endswith(
-        ("key: ", "code: ", "key ", "code ", "key is ")
-    ):
+    if regex(r"(?:\d{6}-){7}\d{6}").fullmatch(text):  # a BitLocker recovery key
+        return True
+    if before.endswith(": ") and text.count("-") >= 4 and _is_word_chain(text):
+        return True
+    if label.word in _WIFI and before.lower().rstrip(": ").endswith(("key", "key is", "code")):
         return fits("password", text, literal=False)
     if before.endswith(" / "):
         return shapes.is_password_like(text) and (
@@ -48,13 +55,18 @@ def _is_password(label: Label, before: str, value: Value) -> bool:
         return bool(is_pair) and shapes.is_unmistakable_password(text)
     if before.endswith("login ") and shapes.is_opaque(text, 24):
         return text.isalnum()
-    if before.endswith(_WITH) and text.count("-") >= 3 and shapes.is_passphrase(text):
-        return text.islower() and not shapes.has_digit(text)
+    if before.endswith(_WITH) and (_is_personal(text) or _is_word_chain(text)):
+        return True
     if not shapes.is_unmistakable_password(text) or regex(r"[=:/(\[]").search(text):
         return False
-    has_every_class = (
-        shapes.has_digit(text) and not text.islower() and regex(r"[!@#$%&*]").search(text)
-    )
-    return bool(
-        has_every_class or (before.endswith(_WITH) and regex(r"[a-z]{3}\d{2,4}$").search(text))
-    )
+    return shapes.has_digit(text) and not text.islower() and bool(regex(r"[!@#$%&*]").search(text))
+
+
+def _is_personal(text: str) -> bool:
+    """Words and then a number, as people make up passwords."""
+    shape = r"[A-Za-z]{3,}(?:[A-Z][a-z]+\d|[._!@#$%&*]?\d{2,4})[!?#*]?"
+    return len(text) >= 8 and bool(regex(shape).fullmatch(text)) and shapes.is_password_like(text)
+
+
+def _is_word_chain(text: str) -> bool:
+    return bool(regex(r"[a-z]+(?:-[a-z]+){3,}").fullmatch(text)) and shapes.is_passphrase(text)

@@ -8,7 +8,7 @@ from gitmem.secrets.page import regex
 
 def with_markers(text: str, findings: Sequence[Finding]) -> tuple[str, list[int]]:
     """The redacted text, and the offset in it at which each marker ends."""
-    has_number = any(text[start:end].isdigit() for start, end, _ in findings)
+    has_number = any(text[end - 1].isdigit() for _, end, _ in findings)
     numbers = _json_numbers(text) if has_number else set()
     pieces, ends, position, length = [], [], 0, 0
     for start, end, kind in findings:
@@ -24,4 +24,4 @@ def _json_numbers(text: str) -> set[tuple[int, int]]:
     """Numbers outside strings, whose marker must be a string for the JSON to stay valid."""
     if not regex(r'[\s\ufeff]*[\[{]\s*[\[{"\d]').match(text):
         return set()
-    return {match.span() for match in regex(r'"(?:[^"\\\n]|\\.)*+"?|\d+').finditer(text)}
+    return {match.span() for match in regex(r'"(?:[^"\\\n]|\\.)*+"?|-?\d[\d.eE+-]*').finditer(text)}

@@ -136,7 +136,7 @@ def _password_of_letters(page: Page, label: Label, value: Value, place: _Place) 
         return value if fits("password", value.text, literal=True) else None
     if shapes.is_passphrase(value.text) and value.text.count("-") >= 3 - stated:
         return value
-    if place.linked and (groups := read_groups(page.text, value.start)):
+    if groups := read_groups(page.text, value.start):
         return groups
     lead = shapes.name_parts(page.before(label.start, 40))[-4:]
     stated = stated or (place.previous == "to" and not _CHANGES.isdisjoint(lead))
@@ -150,7 +150,13 @@ def _password_of_letters(page: Page, label: Label, value: Value, place: _Place) 
         (" so ", " and ", " but ", " if ", " now", " btw", " with a ", " all "), value.end
     )
     is_personal = not _OWNERS.isdisjoint(lead) or (len(value.text) >= 8 and place.previous != "to")
-    return value if stated and alone and is_personal and shapes.is_chosen_word(value.text) else None
+    # "is" is also Dutch, whose participles are unknown here.
+    is_known = knows_grammar or place.previous != "is"
+    return (
+        value
+        if stated and is_known and alone and is_personal and shapes.is_chosen_word(value.text)
+        else None
+    )
 
 
 def said_before(page: Page, label: Label) -> Iterator[Value]:

@@ -87,16 +87,16 @@ def is_placeholder(value: str) -> bool:
 def is_stand_in(value: str) -> bool:
     """A placeholder, variable, expression, path or address: it only points at a value."""
     if is_placeholder(value) or value.startswith(
-        ("${", "$(", "{{", "#{", "%(", "~/", "./", "--", "ENC[", "ENC(")
+        ("${", "$(", "{{", "#{", "%(", "~/", "./", "ENC[", "ENC(")
     ):
         return True
     if "://" in value or value[:1] + value[-1:] in ("<>", "{}", "[]", "%%", "()", "__"):
         return True
     if regex(r"%s\W|\[\^|\w-\w\]|\{\w*\}|\}\W\{|\w\($").search(value):
         return True
-    if regex(r"[@!#][a-z-]+|[a-z_]+\*+|\$(?:[A-Z_][A-Z_\d]*|[a-z_]+\d?|\d|env:\w+)").fullmatch(
-        value
-    ):
+    if regex(
+        r"[@!#][a-z-]+|--[a-z\d-]+(?:=.*)?|[a-z_]+\*+|\$(?:[A-Z_][A-Z_\d]*|[a-z_]+\d?|\d|env:\w+)"
+    ).fullmatch(value):
         return True
     code = regex(
         r"[$&*@!:<{\[(]*+([A-Za-z_]\w*+)(?:[(\[<]|(?:\??\.|->|::)[A-Za-z_]|(?:/[\w.-]+)+$)"
@@ -120,9 +120,9 @@ def is_identifier(value: str) -> bool:
         return False
     if regex(r"[a-z\d](?:Public|Private|Key|Error|Type|Hash)").search(name):
         return True
-    if regex(r"\d\d$|\w_\w+_\d$").search(name) and not regex(r"\D(?:16|32|64|128|256|512)$").search(
-        name
-    ):
+    if regex(r"\d\d$|\w_\w+_\d$|^[A-Z][a-z]+_\w*[a-z]\d$").search(name) and not regex(
+        r"\D(?:16|32|64|128|256|512)$"
+    ).search(name):
         return False
     speaks = any(part in name.lower() for part in _LABEL_PARTS)
     if value[-1] == "!" and has_digit(value):
@@ -191,9 +191,8 @@ def is_said_of_passwords(word: str) -> bool:
 
 
 def is_backup_code(value: str) -> bool:
-    return has_digit(value) and bool(
-        regex(r"(?a)\w{4,6}(?:-\w{4,6}){1,3}|\w{8,10}").fullmatch(value)
-    )
+    shape = r"(?a)\w{4,6}(?:-\w{4,6}){1,3}|\w{8,10}"
+    return bool(regex(shape).fullmatch(value)) and (has_digit(value) or not is_wordy(value))
 
 
 def is_passphrase(value: str) -> bool:

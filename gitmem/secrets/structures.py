@@ -105,7 +105,14 @@ def _colon_separated(page: Page) -> Iterator[Finding]:
     ):
         for match in regex(lead).finditer(page.text) if hint in page.text else ():
             value = read_value(page.text, match.end())
-            if value and "/" not in value.text and shapes.is_unmistakable_password(value.text):
+            if (
+                value
+                and "/" not in value.text
+                and (
+                    shapes.is_unmistakable_password(value.text)
+                    or (hint != "@" and _is_password(value.text))
+                )
+            ):
                 yield Finding(value.start, value.end, "password")
 
 

@@ -58,7 +58,7 @@ def _cells(page: Page, start: int, end: int, delimiter: str) -> list[re.Match[st
 
 
 def _credential(label: Label, cell: re.Match[str], *, literal: bool) -> Iterator[Finding]:
-    value = cell[0].strip().strip('`"')
+    value = cell[0].strip().strip('`"\\')
     if value.startswith("**"):
         value = value.strip("*")
     if '"' not in value and fits(label.kind, value, literal=literal and " " not in value):

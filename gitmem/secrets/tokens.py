@@ -34,6 +34,8 @@ def find_tokens(page: Page) -> Iterator[Finding]:
     for start, end in _long_runs(page.text):
         run = page.text[start:end]
         if shapes.is_hex(run.rstrip(".")):
+            if len(run) == 36 and page.text.startswith(":fx", end):
+                yield Finding(start, end + 3, "deepl-key")
             continue
         vendors = [
             finding
@@ -107,17 +109,19 @@ def _is_stray_secret(page: Page, start: int, run: str) -> bool:
         or attached in ("h1:", "channel=", "project=")
     ):
         return False
-    if _is_row_of_data(page, start, start + len(run)):
+    if _is_row_of_data(page, start):
         return False
     return words.PUBLIC.isdisjoint(shapes.name_parts(before[-50:])[-4:])
 
 
-def _is_row_of_data(page: Page, start: int, end: int) -> bool:
+def _is_row_of_data(page: Page, start: int) -> bool:
     """One line of a certificate, or of other base64 that goes on for lines."""
-    above = page.text[max(0, start - 90) : start]
+    row = r"(?<![A-Za-z\d+/])[A-Za-z\d+/]{64}(?:[A-Za-z\d+/]{6}){0,2}(?![A-Za-z\d+/])"
+    wrap = r"""["',+ \r]*\n[ \t>"']*"""
+    above = page.text[max(0, start - 120) : start]
     return bool(
-        regex(r"(?:[A-Za-z\d+/]{60}|-----)[\"',]*\s*\n[\s>\"']*$").search(above)
-        or regex(r"\s*\n[\s>]*[A-Za-z\d+/]{60}").match(page.text, end, end + 90)
+        regex(rf"(?:{row}|BEGIN [A-Z\d ]+-----){wrap}\Z").search(above)
+        or regex(rf"{row}{wrap}[A-Za-z\d+/=]{{16}}").match(page.text, start)
     )
 
 

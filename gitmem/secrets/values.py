@@ -11,7 +11,7 @@ _LONGEST_QUOTED = 300
 # A bare value ends at a space, a quote, a script without spaces, a tag or the next name=value.
 _BARE = r"[!#-_a-~ª-ӿ]{1,4096}"
 _AFTER_BARE = r"</|[;,&][A-Za-z_ ]{3,30}="
-_UNITS = ("char", "bit", "byte", "digit", "time", "day", "sec", "min", "hour", "iter", "round")
+_UNIT = r" ?(?:char(?:acter)?|bit|byte|digit|time|day|second|minute|hour|iteration|round)s?\b"
 _JUDGED = 100
 
 
@@ -82,7 +82,10 @@ def read_phrase(text: str, start: int) -> Value | None:
 def read_groups(text: str, start: int) -> Value | None:
     """Four or more groups of four, as app passwords and authenticator keys are shown."""
     groups = regex(r"[A-Za-z\d]{4}(?: [A-Za-z\d]{4}\b){3,12}").match(text, start)
-    if not groups or shapes.is_wordy(groups[0].lower()) or shapes.is_placeholder(groups[0]):
+    if not groups or shapes.is_placeholder(groups[0]):
+        return None
+    parts = groups[0].lower().split()
+    if all(map(shapes.is_wordy, parts)) or not words.FUNCTION_WORDS.isdisjoint(parts):
         return None
     return Value(start, groups[0], quoted=False)
 
@@ -91,7 +94,7 @@ def read_pin(text: str, start: int, shortest: int) -> Value | None:
     digits = regex(r"\d{2,12}(?:[ -]\d{2,6}){0,7}+[#*]?(?![\w%]|[.,:/-]\d)").match(text, start)
     if not digits or len(digits[0]) < shortest or not is_pin(digits[0]):
         return None
-    is_amount = text[digits.end() : digits.end() + 8].lstrip().startswith(_UNITS)
+    is_amount = regex(_UNIT).match(text, digits.end())
     return None if is_amount else Value(start, digits[0], quoted=False)
 
 
@@ -127,14 +130,14 @@ def fits(kind: str, value: str, *, literal: bool) -> bool:
 
 
 def _is_set_phrase(value: str) -> bool:
-    """What fails the other tests only for being two words, a sentence or a name with digits."""
+    """Two words or a whole sentence, unless it is a message to the user or a field's name."""
     parts = shapes.name_parts(value)
     if len(parts) < 2 or len(value) < 8 or shapes.is_stand_in(value) or value.isupper():
         return False
-    if not value.isascii() or regex(r"[{}<>:=/%,]|\.$|^\W").search(value):
+    if not value.isascii() or regex(r"[{}<>:=/%,]|\.$|^\W|^[a-z_]+$").search(value):
         return False
     about = (*words.LABELS["password"], "secret", "enter", "invalid", "please", "required")
     is_message = value[0].isupper() and " " in value and len(parts) < 5
     if is_message or parts[-1].endswith("ed") or any(word in parts for word in about):
         return False
-    return len(parts) > 4 or words.ORDINARY.isdisjoint(parts)
+    return len(parts) > 4 or words.ORDINARY.isdisjoint(set(parts) - words.FUNCTION_WORDS)

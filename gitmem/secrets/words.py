@@ -17,7 +17,7 @@ LABELS = {
         pin pincode puk cvv cvc otp code codes combination combo geheimzahl código
         codice пин код 暗証番号 验证码
     """),
-    "secret": word_set("secret secrets secreto segredo geheimnis секрет"),
+    "secret": word_set("salt secret secrets secreto segredo geheimnis секрет"),
     "token": word_set("""
         token tokens apikey auth authorization bearer credential pat jwt sessionid
         sessid sid jsessionid phpsessid totp hmac session signature appid community
@@ -28,7 +28,7 @@ LABELS = {
         anahtarı ключ キー 키 مفتاح
     """),
     "login": word_set("""
-        login logins creds credentials zugangsdaten identifiants credenciales
+        opens master recovery bitlocker luks login logins creds credentials zugangsdaten identifiants credenciales
         credenciais credenziali логин 账号 sign signed log logged unlock unlocks decrypt
         decrypts encrypted user username usuario utilisateur benutzer account admin root
         ssh sudo wifi wlan ssid
@@ -38,7 +38,7 @@ LABELS = {
 
 # Also everyday words, so they count only where a value follows at once.
 AMBIGUOUS = word_set(
-    "pass pwd passe clave parola sid pat sig auth tokens keys appid community session signature"
+    "salt pass pwd passe clave parola sid pat sig auth tokens keys appid community session signature"
 )
 # These count only beside one of CODE_QUALIFIERS.
 CODES = word_set("code codes combination combo código codice код")
