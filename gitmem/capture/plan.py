@@ -49,9 +49,7 @@ def make(memory: Memory, span: Span, redo: bool = False) -> Plan:
         return windows.window_start(time, minutes)
 
     if messages or waiting or redo:
-        trusted = {name for name, kind in audience.chosen(memory).items() if kind == "private"}
-        shared = audience.shared_channels(memory) | {m.channel for m in messages if m.shared}
-        shared -= trusted
+        shared = audience.shared_channels(memory, messages)
         plan.new = windows.group(messages, start_of, shared)
         if waiting:
             found = windows.from_transcripts(rehearse(memory), waiting, shared)

@@ -1,11 +1,13 @@
 """Who is asking, and what they may see. What is unknown is private content and a shared audience."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from gitmem.errors import GitmemError
 from gitmem.files import layout
 from gitmem.files.items import Item
 from gitmem.files.marker import new_id
+from gitmem.files.message import Message
 from gitmem.files.text import one_line
 from gitmem.memory.memory import Memory
 
@@ -66,9 +68,10 @@ def chosen(memory: Memory) -> dict[str, str]:
     return {name: choice.lower() for name, choice in choices.items()}
 
 
-def shared_channels(memory: Memory) -> set[str]:
+def shared_channels(memory: Memory, new: Iterable[Message] = ()) -> set[str]:
     """The known channels whose words are not the owner's."""
     choices = chosen(memory)
     seen_as_shared = {name for name, seen in memory.ledger.channels().items() if seen.shared}
+    seen_as_shared |= {message.channel for message in new if message.shared}
     set_as_shared = {name for name, choice in choices.items() if choice == "shared"}
     return {name for name in seen_as_shared | set_as_shared if choices.get(name) != "private"}

@@ -6,7 +6,7 @@ from pathlib import Path
 from gitmem.errors import GitmemError
 from gitmem.files import layout
 from gitmem.files.text import plural
-from gitmem.memory import outside, settings
+from gitmem.memory import git_hook, outside, settings
 from gitmem.memory.change import Change
 from gitmem.memory.memory import FORMAT_VERSION, Memory
 from gitmem.memory.write import write
@@ -62,6 +62,7 @@ def prepare_machine(memory: Memory) -> None:
         exclude.parent.mkdir(exist_ok=True)
         with exclude.open("ab") as file:
             file.write(b"\n/.env\n")
+    git_hook.install(memory)
     if "initialised" not in memory.settings.local:
         memory.settings.store_locally(initialised=memory.now().isoformat(timespec="seconds"))
 

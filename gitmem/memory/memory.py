@@ -63,9 +63,7 @@ class Memory:
 
     @cached_property
     def allowed_secrets(self) -> frozenset[str]:
-        """Fingerprints of false alarms, one a line, each with an optional comment."""
-        lines = decode(self.read(layout.ALLOWED_SECRETS) or b"").lower().splitlines()
-        return frozenset(filter(None, (line.partition("#")[0].strip() for line in lines)))
+        return parse_fingerprints(self.read(layout.ALLOWED_SECRETS) or b"")
 
     def redact(self, text: str) -> str:
         from gitmem import secrets
@@ -112,6 +110,12 @@ class Memory:
                     elif entry.is_dir(follow_symlinks=False) and path != skip:
                         if entry.name[0] != "." if folder else path in layout.FOLDERS:
                             folders.append(f"{path}/")
+
+
+def parse_fingerprints(listing: bytes) -> frozenset[str]:
+    """False alarms that a person has allowed: one a line, each with an optional comment."""
+    lines = decode(listing).lower().splitlines()
+    return frozenset(filter(None, (line.partition("#")[0].strip() for line in lines)))
 
 
 def check_format(stored: bytes | None) -> None:

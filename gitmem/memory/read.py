@@ -33,10 +33,11 @@ class View:
         self.audience.require_private("read whole files")
         return self._text(path)
 
-    def items(self, path: str) -> list[Item]:
+    def items(self, path: str, tail: int = 0) -> list[Item]:
+        """With `tail`, only those in the file's last bytes, and their line numbers are off."""
         if not self.audience.may_see_in(path, self.audience.channel):
             return []
-        text = self._text(path)
+        text = self._text(path, tail)
         try:
             found = [] if text is None else items.parse(path, text, self.memory.zone)
         except GitmemError as error:
@@ -51,7 +52,7 @@ class View:
         stamp = self.memory.git.text("log", "-1", "--format=%cI", self.commit)
         return datetime.fromisoformat(stamp).astimezone(self.memory.zone)
 
-    def _text(self, path: str) -> str | None:
+    def _text(self, path: str, tail: int = 0) -> str | None:
         memory = self.memory
         try:
             data = memory.git.blob(self.commit, path) if self.commit else memory.read(path)
@@ -60,6 +61,8 @@ class View:
             return None
         if data is None:
             return None
+        if 0 < tail < len(data):
+            data = data[-tail:].partition(b"\n")[2]
         text = decode(data)
         if "\ufffd" in text and "\ufffd".encode() not in data:
             self._report(f"{path} is not UTF-8, so some characters are replaced.")

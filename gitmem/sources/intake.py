@@ -18,8 +18,9 @@ from gitmem.sources.base import Cursor, Reading, Source, SourceUnreachable
 from gitmem.store.disk import write_atomically
 
 MAX_MESSAGE_CHARACTERS = 100_000
-# For this long after a secret, its session is read again from there, to catch replies that repeat it.
+# After a secret, its session is read again from there for a while, to catch replies that repeat it.
 _SECRET_ECHO = timedelta(days=7)
+_MOST_TO_REREAD = 1000  # messages
 
 
 def configured(memory: Memory) -> list[Source]:
@@ -130,7 +131,8 @@ def _cleaned(
 
     texts = [printable(message.text) for message in messages]
     redacted = redact_together(texts, memory.allowed_secrets)
-    recently = max(message.time for message in messages) - _SECRET_ECHO
+    echo = _SECRET_ECHO if len(messages) < _MOST_TO_REREAD else timedelta(hours=1)
+    recently = max(message.time for message in messages) - echo
     has_fresh_secret = any(
         text != safe and message.time > recently
         for message, text, safe in zip(messages, texts, redacted, strict=True)

@@ -1,0 +1,151 @@
+"""The material of a briefing, section by section, each with its most wanted pieces first."""
+
+from collections import Counter
+from contextlib import suppress
+from datetime import date
+
+from gitmem.errors import GitmemError
+from gitmem.files import context, layout
+from gitmem.files.items import Item
+from gitmem.files.tasks import PRIORITIES, Task, TaskFile
+from gitmem.files.text import one_line, plural
+from gitmem.memory import audience
+from gitmem.memory.read import View
+from gitmem.recall.fitting import Piece
+from gitmem.recall.recent import concerns
+
+_MOST_MESSAGES = 400
+
+
+def exchange(view: View, said: list[Item]) -> list[Piece]:
+    """The last request and the last word come before all that lies between."""
+    said = said[-_MOST_MESSAGES:]
+    pieces = [_message(view, item, at) for at, item in enumerate(said)]
+    request = [p for p in pieces if p.item and p.item.heading == "user"][-1:]
+    return list(dict.fromkeys([*request, *reversed(pieces)]))
+
+
+def transcripts(view: View, days: list[date], already: list[Item]) -> list[Piece]:
+    shown = {item.id for item in already}
+    hidden = set() if view.audience.shared else audience.shared_channels(view.memory)
+    projects = {name: channel.project for name, channel in view.memory.ledger.channels().items()}
+    said = [
+        item
+        for day in sorted(days)
+        for path in (layout.transcript(day), layout.transcript(day).replace(".txt", ".md"))
+        for item in sorted(view.items(path), key=_age)
+        if item.id not in shown and item.channel not in hidden
+        if not view.audience.project
+        or projects.get(item.channel, "") in ("", view.audience.project)
+    ]
+    return [_message(view, item, at) for at, item in enumerate(said)][::-1]
+
+
+def _message(view: View, item: Item, at: int) -> Piece:
+    time = item.time.astimezone(view.memory.zone) if item.time else view.time()
+    label = f"{time:%H:%M} {item.speaker}: " if item.speaker else ""
+    return Piece(item.text, label, f"{time:%Y-%m-%d} {item.channel}".strip(), (at,), item)
+
+
+def tasks(view: View) -> list[Piece]:
+    """Overdue and urgent first, then the newest."""
+    visible = {item.id: item for item in view.items(layout.TASKS) if concerns(view, item)}
+    details: dict[str, Task] = {}
+    with suppress(GitmemError):  # a shared channel, or a file that the view has reported
+        details = {task.id: task for task in TaskFile(view.text(layout.TASKS)).tasks}
+    today = view.time().date()
+    ranked = []
+    for item in (item for item in visible.values() if item.heading != "done"):
+        task = details.get(item.id, Task({}, 0))
+        is_due = task.due is not None and task.due <= today
+        notes = [
+            task.priority,
+            item.heading,
+            f"due {task.due}" if task.due else "",
+            _where(view, item),
+        ]
+        tags = ", ".join(note for note in notes if note not in ("", "normal", "pending"))
+        text = f"{item.text} [{item.id}{', ' + tags if tags else ''}]"
+        ranked.append(((not is_due, PRIORITIES.index(task.priority), -item.line), text, item))
+    ranked.sort(key=lambda entry: entry[0])
+    return [Piece(text, order=rank, item=item) for rank, text, item in ranked]
+
+
+def outline(view: View, path: str, first: frozenset[str] = frozenset()) -> list[Piece]:
+    """A file's items under their headings. Those in `first` lead, then the newest and last."""
+    found = [i for i in view.items(path) if concerns(view, i) and not context.FOOTER.match(i.text)]
+    found.sort(key=lambda item: (item.text in first, _age(item), item.line), reverse=True)
+    return [
+        Piece(item.text, _label(_where(view, item)), item.heading, (path, item.line), item)
+        for item in found
+    ]
+
+
+def active_context(view: View) -> list[Piece]:
+    """Open work before finished work, and what people wrote before what was captured."""
+
+    def rank(piece: Piece) -> tuple[bool, bool]:
+        return piece.group == context.COMPLETED, bool(piece.item and piece.item.id)
+
+    return sorted(outline(view, layout.ACTIVE_CONTEXT), key=rank)
+
+
+def notes(view: View, by_day: dict[date, list[Item]]) -> list[Piece]:
+    pieces = []
+    for day, found in by_day.items():
+        for item in found:
+            if item.kind == "pointer" or not concerns(view, item):
+                continue
+            clock = f"{item.time:%H:%M}" if item.time and item.id else ""
+            heading = "" if str(day) in item.heading else one_line(item.heading, 60)
+            label = _label(clock, heading, _where(view, item))
+            text = item.text
+            if text.startswith("- "):
+                label, text = label.rstrip(), f"\n{text}"
+            pieces.append(
+                Piece(text, label, str(day), (day, _age(item), item.path, item.line), item)
+            )
+    return sorted(pieces, key=lambda piece: piece.order, reverse=True)
+
+
+def elsewhere(view: View, by_day: dict[date, list[Item]]) -> list[Piece]:
+    """A line for each other project, and for each shared channel without any of its words."""
+    found = sorted((item for items in by_day.values() for item in items), key=_age)
+    latest = {i.project: i for i in found if i.kind != "pointer" and not concerns(view, i)}
+    lines = [
+        f"{project}: {one_line(item.text.splitlines()[-1].removeprefix('- '), 120)}"
+        for project, item in reversed(latest.items())
+        if item.text
+    ]
+    counts = Counter(item.channel for item in found if item.kind == "pointer")
+    lines += [
+        f"Shared channel {name} has {plural(count, 'entry', 'entries')} in "
+        f"{layout.CHANNEL_LOG}/{layout.channel_slug(name)}/ (other people's words)."
+        for name, count in counts.most_common()
+    ]
+    return plain(lines)
+
+
+def by_file(view: View, found: list[Item]) -> list[Piece]:
+    pieces = [
+        Piece(item.text, _label(_where(view, item)), item.path, (item.path, at), item)
+        for at, item in enumerate(found)
+        if concerns(view, item)
+    ]
+    return sorted(pieces[::-1], key=lambda piece: _age(piece.item) or float("inf"), reverse=True)
+
+
+def plain(lines: list[str]) -> list[Piece]:
+    return [Piece(line, order=(at,)) for at, line in enumerate(lines)]
+
+
+def _where(view: View, item: Item) -> str:
+    return "" if view.audience.project else item.project
+
+
+def _label(*parts: str) -> str:
+    return f"[{joined}] " if (joined := ", ".join(filter(None, parts))) else ""
+
+
+def _age(item: Item | None) -> float:
+    return item.time.timestamp() if item and item.time else 0
