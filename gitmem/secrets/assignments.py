@@ -12,10 +12,14 @@ _LINK = (
     r"""|[ \t]{0,40}[:：](?!:)(?:\*\*(?= ))?|>|(?<=["']),|\()"""
     r"""[ \t]{0,40}(?:(?:[Bb]earer|Basic|[Tt]oken|Bot|ApiKey) |[bru\[](?=["']))?"""
 )
+# All letters but the v of value="…": a sentence goes on, and the pattern is not needed.
+_STARTS_WORD = frozenset("abcdefghijklmnopqrstuwxyz")
 
 
 def assigned(page: Page, label: Label) -> Value | None:
     text = page.text
+    if text.startswith(" ", label.end) and text[label.end + 1 : label.end + 2] in _STARTS_WORD:
+        return None
     link = regex(_LINK).match(text, label.end)
     if not link or (link[0] == ":" and label.in_address):
         return None

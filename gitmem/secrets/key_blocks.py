@@ -9,16 +9,19 @@ from gitmem.secrets.page import Page, regex
 # A header, or the first bytes of an OpenSSH, Ed25519, EC or RSA key pasted without one.
 _OPENING = (
     r"BEGIN [A-Z\d ]{0,20}(?:PRIVATE KEY|Static key)|Private-Lines: \d+"
-    r"|(?=b3BlbnNzaC1rZXk|MC4CAQAw|MHcCAQEE|MII[A-Za-z\d+/]{2}[AQgw]IBA[AD])"
+    r"|(?=[A-Za-z\d+/]{40})(?=b3BlbnNzaC1rZXk|MC4CAQAw|MHcCAQEE|MII[A-Za-z\d+/]{2}[AQgw]IBA[AD])"
 )
-_HINTS = ("PRIVATE KEY", "Static key", "Private-Lines", "b3BlbnNzaC1r", "CAQ", "MII")
+_HEADER_WORDS = frozenset({"private", "static"})
+_TITLES = ("PRIVATE KEY", "Static key", "Private-Lines")
+_FIRST_BYTES = ("b3BlbnNzaC1r", "CAQ", "MII")
 # How far apart the parts of a key may be when it is pasted in several messages.
 _LONGEST_GAP = 2000
 _FULL_ROW = 40
 
 
 def find_key_blocks(page: Page) -> Iterator[Finding]:
-    if not any(hint in page.text for hint in _HINTS):
+    has_header = page.present(_HEADER_WORDS) and any(title in page.text for title in _TITLES)
+    if not has_header and not any(start in page.text for start in _FIRST_BYTES):
         return
     position = 0
     while opening := regex(_OPENING).search(page.text, position):

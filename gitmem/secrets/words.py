@@ -28,18 +28,19 @@ LABELS = {
         anahtarı ключ キー 키 مفتاح
     """),
     "login": word_set("""
-        opens master recovery bitlocker luks login logins creds credentials zugangsdaten identifiants credenciales
-        credenciais credenziali логин 账号 sign signed log logged unlock unlocks decrypt
-        decrypts encrypted user username usuario utilisateur benutzer account admin root
-        ssh sudo wifi wlan ssid
+        opens master recovery bitlocker luks login logins creds credentials zugangsdaten
+        identifiants credenciales credenciais credenziali логин 账号 sign signed log
+        logged unlock unlocks decrypt decrypts encrypted user username usuario
+        utilisateur benutzer account admin root ssh sudo wifi wlan ssid
     """),
     "seed-phrase": word_set("seed mnemonic phrase words wallet semilla 助记词 фраза"),
 }
 
 # Also everyday words, so they count only where a value follows at once.
-AMBIGUOUS = word_set(
-    "salt pass pwd passe clave parola sid pat sig auth tokens keys appid community session signature"
-)
+AMBIGUOUS = word_set("""
+    salt pass pwd passe clave parola sid pat sig auth tokens keys appid community
+    session signature
+""")
 # These count only beside one of CODE_QUALIFIERS.
 CODES = word_set("code codes combination combo código codice код")
 
