@@ -71,9 +71,15 @@ class Task:
         except ValueError:
             return None
 
+    def update(self, **values: str) -> None:
+        """Empty values are passed over, and a field keeps the letter case that it has."""
+        spelt = {name.lower(): name for name in self.fields}
+        for name, value in values.items():
+            if value:
+                self.fields[spelt.get(name.lower(), name)] = value
+
     def close(self, time: datetime) -> None:
-        status = next((name for name in self.fields if name.lower() == "status"), "status")
-        self.fields.update({status: "done", "completedAt": time.isoformat(timespec="seconds")})
+        self.update(status="done", completedAt=time.isoformat(timespec="seconds"))
 
 
 class TaskFile:
@@ -96,6 +102,10 @@ class TaskFile:
     def tasks(self) -> list[Task]:
         numbered = enumerate(self.objects, 1)
         return [Task(fields, position) for position, fields in numbered if isinstance(fields, dict)]
+
+    @property
+    def has_changed(self) -> bool:
+        return json.dumps(self._document) != json.dumps(json.loads(self._text))
 
     def add(self, id_: str, title: str, time: datetime, **fields: str) -> None:
         task = {"id": id_, "title": one_line(title), "status": "pending", "priority": "normal"}
