@@ -1,0 +1,205 @@
+"""Which commits there are and what they touched, from a cache so that years of them cost nothing.
+
+The cache holds ids, times and redacted names. Messages and file contents stay in git.
+"""
+
+import json
+import os
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache as remembered
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from gitmem import __version__
+from gitmem.files import layout, trailers
+from gitmem.files.text import one_line
+from gitmem.store import cache
+from gitmem.store.git import Git
+
+T = TypeVar("T")
+
+# `rank` is the committer's time, raised where a clock was wrong so that no parent outranks a child.
+_SCHEMA = f"""
+CREATE TABLE state (tip TEXT, cut TEXT); -- redacted by gitmem {__version__}
+CREATE TABLE commits (
+    number INTEGER PRIMARY KEY, id TEXT UNIQUE, parents TEXT, rank INTEGER, time INTEGER,
+    kind TEXT, actor TEXT, model TEXT, channels TEXT, paths TEXT
+);
+CREATE INDEX commits_by_rank ON commits (rank);
+CREATE INDEX merges ON commits (kind) WHERE instr(parents, ' ');
+CREATE TABLE touches (
+    path TEXT, rank INTEGER, number INTEGER, PRIMARY KEY (path, rank, number)
+) WITHOUT ROWID;
+CREATE TABLE blames (path TEXT PRIMARY KEY, tip TEXT, origins TEXT)
+"""
+_COLUMNS = "id, parents, time, kind, actor, model, channels, paths"
+_LOG = (
+    *("log", "--reverse", "--date-order", "--root", "-c", "--name-only", "--no-renames", "-z"),
+    *("--encoding=UTF-8", "--format=%x00%x00%x00%H %ct %at %P%n%an%n%B"),
+)
+
+
+class Stamp(NamedTuple):
+    """All that is known of a commit without reading its message."""
+
+    id: str
+    parents: list[str]
+    time: int
+    kind: str  # for a commit made with plain git, edit or merge
+    actor: str
+    model: str
+    channels: list[str]
+    paths: list[str]  # memory files only
+
+
+class Filter(NamedTuple):
+    path: str = ""  # a file, or a folder with its final slash
+    kind: str = ""
+    actor: str = ""  # part of the name of an actor or a model
+    channel: str = ""
+    since: float | None = None
+    until: float | None = None
+
+
+class History:
+    """The commits that HEAD leads to."""
+
+    def __init__(self, git: Git, cache_folder: Path, redact: Callable[[str], str]) -> None:
+        self.git = git
+        self._path = cache_folder / "history.sqlite"
+        self._name = remembered(lambda name: name and one_line(redact(name), 200))
+        self._is_served = remembered(lambda path: _is_served(path, redact))
+
+    def select(self, wanted: Filter, limit: int = -1, at: str | None = None) -> list[Stamp]:
+        """Newest first. `at` leaves out what was committed after that commit."""
+        tables, conditions, values = _query(wanted, at)
+        order = "touches" if wanted.path else "commits"
+        query = (
+            f"SELECT DISTINCT {_COLUMNS} FROM {tables} WHERE {conditions}"
+            f" ORDER BY {order}.rank DESC, {order}.number DESC LIMIT ?"
+        )
+        return [_stamp(*row) for row in self._rows(query, *values, limit)]
+
+    def stamps(self, ids: Iterable[str]) -> dict[str, Stamp]:
+        """Commits that HEAD does not lead to are left out."""
+        query = f"SELECT {_COLUMNS} FROM commits WHERE id IN (SELECT value FROM json_each(?))"
+        return {row[0]: _stamp(*row) for row in self._rows(query, json.dumps(list(ids)))}
+
+    def times(self, wanted: Filter) -> list[int]:
+        tables, conditions, values = _query(wanted, None)
+        rows = self._rows(f"SELECT time FROM {tables} WHERE {conditions}", *values)
+        return [time for (time,) in rows]
+
+    def cut_off(self) -> set[str]:
+        """The commits of a shallow clone whose parents are missing."""
+        shallow = self.git.folder / "shallow"
+        return set(shallow.read_text().split()) if shallow.exists() else set()
+
+    def consult(self, use: Callable[[sqlite3.Connection, str], T]) -> T:
+        """Run `use` on the cache, and the commit that it has been brought up to."""
+
+        def answer(database: sqlite3.Connection) -> T:
+            database.create_function("casefold", 1, str.casefold)
+            return use(database, self._refresh(database))
+
+        return cache.consult(self._path, _SCHEMA, answer)
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        return self.consult(lambda database, _: database.execute(query, values).fetchall())
+
+    def _refresh(self, database: sqlite3.Connection) -> str:
+        head, cut = self.git.resolve("HEAD") or "", " ".join(sorted(self.cut_off()))
+        if database.execute("SELECT * FROM state").fetchone() == (head, cut):
+            return head
+        with database:
+            database.execute("BEGIN IMMEDIATE")
+            head = self.git.resolve("HEAD") or ""  # it may have moved while we waited
+            tip, known_cut = database.execute("SELECT * FROM state").fetchone() or ("", "")
+            can_advance = head and tip and cut == known_cut and self.git.resolve(tip)
+            found = list(self._read(head, f"^{tip}")) if can_advance else []
+            if not (can_advance and (tip == head or any(tip in s.parents for s, _ in found))):
+                for table in ("commits", "touches", "blames"):
+                    database.execute(f"DELETE FROM {table}")
+                found = list(self._read(head)) if head else []
+            _store(database, found)
+            database.execute("DELETE FROM state")
+            database.execute("INSERT INTO state VALUES (?, ?)", (head, cut))
+        return head
+
+    def _read(self, *revisions: str) -> Iterator[tuple[Stamp, int]]:
+        """Parents first, each with its committer's time."""
+        output = self.git.run(*_LOG, *revisions, "--").decode(errors="replace")
+        for record in output.split("\0\0\0")[1:]:
+            text, *paths = record.lstrip("\0").split("\0")
+            header, author, message = text.split("\n", 2)
+            id_, committed, written, *parents = header.split()
+            fields = own_trailers(message)
+            kind = fields.get("kind", ["merge" if len(parents) > 1 else "edit"])[0]
+            stamp = Stamp(
+                *(id_, parents, int(written), self._name(kind)),
+                actor=self._name(fields.get("actor", [author])[0]),
+                model=self._name(fields.get("model", [""])[0]),
+                channels=[self._name(channel) for channel in fields.get("channel", [])],
+                paths=list(filter(self._is_served, (path.lstrip("\n") for path in paths))),
+            )
+            yield stamp, int(committed)
+
+
+def own_trailers(message: str) -> dict[str, list[str]]:
+    """A squashed commit carries the trailers of several, and none of them speaks for it."""
+    return trailers.parse(message) if message.count("\nGitmem-Kind: ") == 1 else {}
+
+
+def message_of(git: Git, commit: str) -> str:
+    """Unredacted."""
+    found = git.read(commit)
+    return found[1].partition(b"\n\n")[2].decode(errors="replace") if found else ""
+
+
+def _is_served(path: str, redact: Callable[[str], str]) -> bool:
+    is_dated = os.path.basename(path)[:-3].strip("0123456789-.") == ""  # thousands, and harmless
+    plain = is_dated and os.path.dirname(path) in ("memory", layout.TRANSCRIPTS)
+    return layout.is_memory(path) and (plain or redact(path) == path)
+
+
+def _store(database: sqlite3.Connection, found: list[tuple[Stamp, int]]) -> None:
+    ranks: dict[str, int] = {}
+
+    def rank_of(id_: str) -> int:
+        if id_ in ranks:
+            return ranks[id_]
+        return int(database.execute("SELECT rank FROM commits WHERE id = ?", [id_]).fetchone()[0])
+
+    (last,) = database.execute("SELECT coalesce(max(number), 0) FROM commits").fetchone()
+    commits, touches = [], []
+    for number, (stamp, committed) in enumerate(found, last + 1):
+        rank = ranks[stamp.id] = max([committed, *map(rank_of, stamp.parents)])
+        lists = ("\n".join(stamp.channels), "\n".join(stamp.paths))
+        commits.append((number, stamp.id, " ".join(stamp.parents), rank, *stamp[2:6], *lists))
+        touches += [(path, rank, number) for path in stamp.paths]
+    database.executemany("INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", commits)
+    database.executemany("INSERT OR IGNORE INTO touches VALUES (?, ?, ?)", touches)
+
+
+def _stamp(*row: Any) -> Stamp:
+    id_, parents, time, kind, actor, model, *lists = row
+    channels, paths = (text.split("\n") if text else [] for text in lists)
+    return Stamp(id_, parents.split(), time, kind, actor, model, channels, paths)
+
+
+def _query(wanted: Filter, at: str | None) -> tuple[str, str, list[object]]:
+    is_folder = wanted.path.endswith("/")
+    tests = {
+        "instr(path, ?) = 1" if is_folder else "path = ?": wanted.path or None,
+        "kind = ?": wanted.kind or None,
+        "instr(casefold(actor || ' ' || model), ?)": wanted.actor.casefold() or None,
+        "instr(char(10) || channels || char(10), char(10) || ? || char(10))": wanted.channel
+        or None,
+        "time >= ?": wanted.since,
+        "time <= ?": wanted.until,
+        "(commits.rank, commits.number) <= (SELECT rank, number FROM commits WHERE id = ?)": at,
+    }
+    used = {test: value for test, value in tests.items() if value is not None}
+    tables = "touches CROSS JOIN commits USING (number)" if wanted.path else "commits"
+    return tables, " AND ".join(used) or "1", list(used.values())
