@@ -13,7 +13,7 @@ from gitmem.files import markdown, marker
 from gitmem.files.text import printable, words
 
 TYPES = ("log", "dialogue", "monologue")
-STARTED, UPDATED = "Started", "Last updated"
+STARTED, UPDATED, REMINDER = "Started", "Last updated", "Reminder"
 STAMP = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d UTC")
 
 _TIME = r"\d{4}-\d\d-\d\d(?:[ T]\d\d?:\d\d)?"
@@ -198,3 +198,11 @@ def from_template(template: str, name: str, time: datetime) -> str:
         text = f"# Topic:\n{text}"
     text = with_field(with_title(text, name), STARTED, stamp(time))
     return with_field(text, UPDATED, stamp(time))
+
+
+def settled(text: str) -> str:
+    """After a merge, one of each header line: the earliest start, and the latest of the others."""
+    for label, pick in ((STARTED, min), (UPDATED, max), (REMINDER, max)):
+        if len(values := fields(text, label)) > 1:
+            text = with_field(text, label, pick(values, key=STAMP.findall))
+    return text

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from gitmem.errors import UsageError
 from gitmem.files import topic, topic_names, when
 
-_LABEL = "Reminder"
 _NAMED = {"daily": "day", "weekly": "week", "monthly": "month"}
 _EVERY = r"every (?:([1-9]\d{0,2}) ?)?(day|week|month)s?"
 _LONG_AGO = datetime(1971, 1, 1, tzinfo=UTC)
@@ -61,7 +60,7 @@ def from_typed(typed: str, now: datetime, zone: tzinfo | None) -> Reminder | Non
 def read(text: str) -> Reminder | None:
     """Of two that a merge left, the one set later holds."""
     found = []
-    for value in topic.fields(text, _LABEL):
+    for value in topic.fields(text, topic.REMINDER):
         frequency, _, since = (part.strip() for part in value.lower().partition(","))
         if _period(frequency) or (len(frequency) == 10 and topic.read_time(frequency)):
             found.append(Reminder(frequency, topic.read_time(since) or _LONG_AGO))
@@ -70,4 +69,4 @@ def read(text: str) -> Reminder | None:
 
 def written(text: str, reminder: Reminder | None) -> str:
     value = f"{reminder.frequency}, set {topic.stamp(reminder.since)}" if reminder else None
-    return topic.with_field(text, _LABEL, value)
+    return topic.with_field(text, topic.REMINDER, value)

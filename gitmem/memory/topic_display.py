@@ -24,7 +24,7 @@ def line(memory: Memory, entry: Entry) -> str:
 
 
 def whole(memory: Memory, found: topics.Topic) -> str:
-    """The file, with all that people added to it, and each entry's writer in place of its marker."""
+    """The file with all that people added, and each entry's writer in place of its marker."""
     edits = [(entry.line, entry.end, line(memory, entry)) for entry in found.entries]
     text = markdown.splice(found.text, edits)
     top = topic.header(text)

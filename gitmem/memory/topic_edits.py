@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from gitmem.errors import GitmemError, UsageError
 from gitmem.files import marker, topic, topic_names, topic_reminder, topic_summary
-from gitmem.files.daily import Entry
 from gitmem.files.text import one_line
 from gitmem.files.topic_names import folder_of, key, name_of
 from gitmem.memory import topics
@@ -53,20 +52,17 @@ def add(memory: Memory, name: str, text: str, type: str = "", audience: Audience
     return write(memory, edit)
 
 
-def file_entry(change: Change, name: str, entry: Entry) -> None:
-    """Copy a private channel's daily entry into a topic that exists, as part of a capture."""
-    path = topics.find(View(change.memory), name) if name else None
-    if not (path and entry.text) or f" entry={entry.id}" in (old := _text(change, path)):
-        return
-    line = topic.render(
-        *(entry.time, "dialogue", entry.text),
-        id=marker.new_id(entry.id, "topic"),
-        actor=change.memory.redact(change.memory.actor),
-        channel=entry.channel,
-        project=entry.project,
-        entry=entry.id,
-    )
-    _append(change, path, old, entry.time, line)
+def file_entry(
+    change: Change, name: str, text: str, time: datetime, entry: str, **origin: str
+) -> None:
+    """Copy a private channel's daily entry, once, into a topic that exists."""
+    memory = change.memory
+    path = topics.find(View(memory), name) if name and text else None
+    old = _text(change, path) if path else ""
+    if path and topic.sections(old, "timeline") and f" entry={entry} " not in old:
+        fields = {"id": marker.new_id(entry, "topic"), "actor": memory.redact(memory.actor)}
+        line = topic.render(time, "dialogue", memory.redact(text), **fields, **origin, entry=entry)
+        _append(change, path, old, time, line)
 
 
 def rename(memory: Memory, name: str, new_name: str, audience: Audience = OWNER) -> str:

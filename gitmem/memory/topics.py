@@ -67,6 +67,12 @@ def names(view: View) -> list[str]:
     return [view.memory.redact(printable(name_of(path))) for path in paths(view)]
 
 
+def for_filing(memory: Memory) -> list[str]:
+    """The names that a model may file under, latest last. Free-form pages are left out."""
+    known = glances(View(memory)) if memory.settings.model_name else []
+    return [seen.name for seen in reversed(known) if seen.updated]
+
+
 def find(view: View, name: str) -> str | None:
     """A topic's path, by its file's name or else by its title."""
     known, wanted = paths(view), key(name)
