@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 T = TypeVar("T")
-_DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
+_DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_CONSTRAINT")
 
 
 def consult(path: Path, schema: str, use: Callable[[sqlite3.Connection], T]) -> T:
@@ -18,26 +18,48 @@ def consult(path: Path, schema: str, use: Callable[[sqlite3.Connection], T]) -> 
     """
     for _ in range(2):
         try:
-            with suppress(OSError):
-                path.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(path, timeout=60)) as connection:
-                return use(_prepared(connection, schema))
+            with closing(connect(path, schema)) as connection:
+                return use(connection)
         except sqlite3.DatabaseError as error:
-            if not getattr(error, "sqlite_errorname", "").startswith(_DAMAGED):
+            if not is_damage(error):
                 break
-            with suppress(OSError):
-                path.unlink()
-    with closing(sqlite3.connect(":memory:")) as copy:
-        with suppress(sqlite3.DatabaseError):
-            with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as stored:
-                stored.execute("SELECT 1 FROM sqlite_schema")
-                stored.backup(copy)
-            return use(_prepared(copy, schema))
-    with closing(sqlite3.connect(":memory:")) as empty:
-        return use(_prepared(empty, schema))
+            discard(path)
+    with closing(sqlite3.connect(":memory:")) as copy, suppress(sqlite3.DatabaseError):
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as stored:
+            stored.execute("SELECT 1 FROM sqlite_schema")
+            stored.backup(copy)
+        _prepare(copy, schema)
+        return use(copy)
+    with closing(connect(None, schema)) as empty:
+        return use(empty)
 
 
-def _prepared(connection: sqlite3.Connection, schema: str) -> sqlite3.Connection:
+def connect(path: Path | None, schema: str) -> sqlite3.Connection:
+    """None is a database in memory. A file that cannot be written is opened for reading."""
+    if path:
+        with suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+    connection = sqlite3.connect(path or ":memory:", timeout=60)
+    try:
+        _prepare(connection, schema)
+    except sqlite3.DatabaseError:
+        connection.close()
+        raise
+    return connection
+
+
+def is_damage(error: sqlite3.DatabaseError) -> bool:
+    """An error without a name comes from Python, which could not decode what was stored."""
+    return getattr(error, "sqlite_errorname", _DAMAGED[0]).startswith(_DAMAGED)
+
+
+def discard(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()
+        path.with_name(f"{path.name}-journal").unlink()
+
+
+def _prepare(connection: sqlite3.Connection, schema: str) -> None:
     version = zlib.crc32(schema.encode()) >> 1
     connection.execute("PRAGMA secure_delete = ON")
     connection.execute("PRAGMA synchronous = OFF")
@@ -49,7 +71,6 @@ def _prepared(connection: sqlite3.Connection, schema: str) -> sqlite3.Connection
                 for statement in schema.split(";"):
                     connection.execute(statement)
                 connection.execute(f"PRAGMA user_version = {version}")
-    return connection
 
 
 def _version(connection: sqlite3.Connection) -> int:
