@@ -1,8 +1,22 @@
 import os
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 from tests.machine import Machine, environment
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+# For a long run with fresh inputs: pytest --hypothesis-profile=fuzz
+settings.register_profile(
+    "fuzz", settings.get_profile("seeded"), derandomize=False, max_examples=20_000
+)
+settings.load_profile("seeded")
 
 
 @pytest.fixture

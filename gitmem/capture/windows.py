@@ -9,6 +9,7 @@ from functools import cached_property
 from gitmem.files import layout, ledger, transcript
 from gitmem.files.ledger import Record
 from gitmem.files.message import Message
+from gitmem.files.when import localise
 from gitmem.memory.change import Change
 
 
@@ -51,19 +52,15 @@ def group(
     messages: Iterable[Message], start_of: Callable[[datetime], datetime], shared: set[str]
 ) -> list[Window]:
     """`messages` come in time order, and so do the windows."""
-    said: dict[str, dict[str, list[Message]]] = defaultdict(lambda: defaultdict(list))
+    said: dict[datetime, dict[str, list[Message]]] = defaultdict(lambda: defaultdict(list))
     for message in messages:
-        # With its offset, since the hour before the clocks go back equals the hour after.
-        said[start_of(message.time).isoformat()][message.channel].append(message)
+        said[start_of(message.time)][message.channel].append(message)
     return [
         [
-            Conversation(
-                *(start_of(own[0].time), channel, own[0].project, channel in shared),
-                *(tuple(message.id for message in own), own),
-            )
-            for channel, own in channels.items()
+            Conversation(start, name, own[0].project, name in shared, tuple(m.id for m in own), own)
+            for name, own in channels.items()
         ]
-        for channels in said.values()
+        for start, channels in said.items()
     ]
 
 
@@ -78,7 +75,7 @@ def from_transcripts(change: Change, records: list[Record], shared: set[str]) ->
             text = change.text(layout.transcript(day)) or ""
             found = {placed.message.id: placed.message for placed in transcript.messages(text, day)}
         messages = [
-            replace(found[id_], time=found[id_].time.astimezone(zone))
+            replace(found[id_], time=localise(found[id_].time, zone))
             for id_ in record.ids
             if id_ in found
         ]

@@ -11,6 +11,7 @@ from gitmem.errors import UsageError
 from gitmem.files import layout
 from gitmem.files.text import one_line, plural
 from gitmem.memory import scan as scanner
+from gitmem.memory.locate import is_memory
 from gitmem.memory.memory import parse_fingerprints
 from gitmem.memory.scan import Leak
 from gitmem.store.git import Git
@@ -43,6 +44,8 @@ def scan(
         index = os.environ.get("GIT_INDEX_FILE")
         leaks += scanner.in_staged(Git(root), allowed, os.path.abspath(index) if index else "")
     if history:
+        if not is_memory(root):
+            warn(f"Scanning {root}, which is not a memory. For another, use -C DIR.")
         leaks += scanner.in_commits(Git(root), allowed, "--all")
     for name, path in {} if staged or history else _files(root, paths).items():
         try:
@@ -60,7 +63,7 @@ def scan(
 
 def _root(wants_repository: bool, has_paths: bool) -> Path:
     """Only scanning all memory needs a memory. The rest works in any folder or repository."""
-    here = GLOBALS.directory or Path.cwd()
+    here = GLOBALS.directory or Path(os.environ.get("GITMEM_DIR", "."))
     if wants_repository or has_paths:
         for folder in (here.resolve(), *here.resolve().parents):
             if (folder / ".git").exists():

@@ -1,7 +1,7 @@
 """Dates and times as people type them."""
 
 import re
-from datetime import date, datetime, time, timedelta, tzinfo
+from datetime import date, datetime, time, timedelta, timezone, tzinfo
 
 from gitmem.errors import UsageError
 from gitmem.files.text import plural
@@ -13,8 +13,15 @@ _DISTANCE = rf"(in )?(\d{{1,4}}|an?|last|next)[ .]?({'|'.join(_SECONDS)})s?(?:[ 
 
 
 def localise(moment: datetime, zone: tzinfo | None) -> datetime:
-    """A time without a zone is read in `zone`; None is the system's."""
-    return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(zone)
+    """The time in `zone`, where None is the system's. A time without a zone is read in it.
+
+    The result has a fixed offset: two times of one named zone would be compared by their clock
+    faces, which goes wrong in the hour that happens twice.
+    """
+    local = moment.replace(tzinfo=moment.tzinfo or zone).astimezone(zone)
+    if zone is None:
+        return local
+    return local.replace(tzinfo=timezone(local.utcoffset() or timedelta(), local.tzname() or ""))
 
 
 def start_of(day: date, zone: tzinfo | None) -> datetime:
@@ -23,7 +30,7 @@ def start_of(day: date, zone: tzinfo | None) -> datetime:
 
 def parse(text: str, zone: tzinfo | None, end_of_day: bool = False) -> datetime:
     """A bare day means its first moment, or with `end_of_day` its last."""
-    now = datetime.now(zone).astimezone(zone)
+    now = localise(datetime.now(zone), zone)
     typed = " ".join(text.lower().split())
     if typed == "now":
         return now

@@ -1,4 +1,4 @@
-"""Who is asking, and what they may see. What is unknown is private content and a shared audience."""
+"""Who is asking, and what they may see. The unknown is private content and a shared audience."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

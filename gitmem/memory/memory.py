@@ -10,6 +10,7 @@ from pathlib import Path
 from gitmem.errors import GitmemError
 from gitmem.files import layout
 from gitmem.files.text import decode, one_line
+from gitmem.files.when import localise
 from gitmem.memory.settings import Settings
 from gitmem.store.git import Git
 from gitmem.store.ledger import Ledger
@@ -39,7 +40,7 @@ class Memory:
         return self.settings.zone
 
     def now(self) -> datetime:
-        return datetime.now(self.zone).astimezone(self.zone)
+        return localise(datetime.now(self.zone), self.zone)
 
     @cached_property
     def actor(self) -> str:
@@ -108,7 +109,8 @@ class Memory:
                         if self.holds(path):
                             yield path, entry
                     elif entry.is_dir(follow_symlinks=False) and path != skip:
-                        if entry.name[0] != "." if folder else path in layout.FOLDERS:
+                        is_inside = entry.name[0] != "." if folder else path in layout.FOLDERS
+                        if is_inside:
                             folders.append(f"{path}/")
 
 

@@ -22,7 +22,7 @@ class View:
         self.problems: list[str] = []  # files that were passed over, or read only in part
 
     def paths(self, skip: str = "") -> list[str]:
-        """The memory files outside the folder `skip`. Names are not for a shared audience's eyes."""
+        """The memory files outside the folder `skip`. Show no name to a shared audience."""
         if self.commit is None:
             return [path for path, _ in self.memory.working_files(skip)]
         stored = self.memory.git.files(self.commit, *layout.FOLDERS, *layout.ROOT_FILES)

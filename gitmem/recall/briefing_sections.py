@@ -97,13 +97,12 @@ def notes(view: View, by_day: dict[date, list[Item]]) -> list[Piece]:
             if item.kind == "pointer" or not concerns(view, item):
                 continue
             clock = f"{item.time:%H:%M}" if item.time and item.id else ""
-            heading = "" if str(day) in item.heading else one_line(item.heading, 60)
-            label = _label(clock, heading, _where(view, item))
-            text = item.text
-            if text.startswith("- "):
-                label, text = label.rstrip(), f"\n{text}"
+            label = _label(clock, _where(view, item))
+            if item.text.startswith("- "):
+                label = label.rstrip() + "\n"
+            group = item.heading if str(day) in item.heading else f"{day} {item.heading}".strip()
             pieces.append(
-                Piece(text, label, str(day), (day, _age(item), item.path, item.line), item)
+                Piece(item.text, label, group, (day, _age(item), item.path, item.line), item)
             )
     return sorted(pieces, key=lambda piece: piece.order, reverse=True)
 
@@ -132,7 +131,8 @@ def by_file(view: View, found: list[Item]) -> list[Piece]:
         for at, item in enumerate(found)
         if concerns(view, item)
     ]
-    return sorted(pieces[::-1], key=lambda piece: _age(piece.item) or float("inf"), reverse=True)
+    pieces.reverse()
+    return sorted(pieces, key=lambda piece: _age(piece.item) or float("inf"), reverse=True)
 
 
 def plain(lines: list[str]) -> list[Piece]:

@@ -139,7 +139,7 @@ def _uncaptured(view: View) -> list[Item]:
 
 def changes(view: View, since: date, skip: set[str]) -> list[Item]:
     """What was added to memory files from that day on, and is still there."""
-    found = []
+    found: list[Item] = []
     for old, new in _spans(view, since):
         command = ("diff-tree", "-r", old, new) if new else ("diff-index", old)
         folders = (*layout.FOLDERS, *layout.ROOT_FILES, f":(exclude){layout.TRANSCRIPTS}")

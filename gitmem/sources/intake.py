@@ -11,6 +11,7 @@ from typing import Any
 from gitmem import sources
 from gitmem.files.message import Message
 from gitmem.files.text import cut_middle, printable
+from gitmem.files.when import localise
 from gitmem.memory import audience
 from gitmem.memory.configure import Exclusions
 from gitmem.memory.memory import Memory
@@ -141,7 +142,7 @@ def _cleaned(
     cleaned = [
         Message(
             id=message.id,
-            time=message.time.astimezone(zone),
+            time=localise(message.time, zone),
             role=message.role,
             text=cut_middle(safe, MAX_MESSAGE_CHARACTERS),
             channel=name(message.channel),
