@@ -63,10 +63,14 @@ def render(time: datetime, type: str, text: str, **fields: str) -> str:
 
 
 def hanging(lead: str, text: str, **fields: str) -> str:
-    """One block, whatever the text holds: its later lines are indented and escaped."""
-    lines = [line.rstrip() for line in marker.escape(printable(text).strip()).split("\n")]
-    first, *rest = (re.sub(rf"^([ \t]*)(?={_STRUCTURE})", r"\1\\", line) for line in lines)
-    return "\n  ".join([f"{lead}{first} {marker.render(**fields)}", *rest])
+    """One block, whatever the text holds, with a marker on its first line."""
+    first, newline, rest = indented(marker.escape(printable(text))).partition("\n")
+    return f"{lead}{first} {marker.render(**fields)}{newline}{rest}"
+
+
+def indented(text: str) -> str:
+    lines = (line.rstrip() for line in text.strip().split("\n"))
+    return "\n  ".join(re.sub(rf"^([ \t]*)(?={_STRUCTURE})", r"\1\\", line) for line in lines)
 
 
 def unhang(text: str) -> str:

@@ -18,7 +18,7 @@ def time(memory: Memory, moment: datetime) -> str:
 
 def line(memory: Memory, entry: Entry) -> str:
     stamp = time(memory, entry.time) if entry.has_clock else entry.time.date()
-    text = entry.text.replace("\n", "\n  ")
+    text = topic.indented(entry.text)
     parts = (f"- **{stamp}**", entry.type and f"[{entry.type}]", text)
     return " ".join(filter(None, (*parts, entry.actor and f"({entry.actor})")))
 

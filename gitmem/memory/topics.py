@@ -113,8 +113,12 @@ def listing(view: View) -> list[Row]:
     view.audience.require_private("use topics")
     return [
         Row(
-            *(seen.name, sum(1 for _ in topic.entries(_whole(view, seen.path)))),
-            *(seen.updated, seen.reminder, seen.due, view.memory.redact(seen.path)),
+            name=seen.name,
+            entries=sum(1 for _ in topic.entries(_whole(view, seen.path))),
+            updated=seen.updated,
+            reminder=seen.reminder,
+            due=seen.due,
+            path=view.memory.redact(seen.path),
         )
         for seen in glances(view)
     ]
