@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from gitmem.capture import health as capture
 from gitmem.errors import GitmemError
 from gitmem.files import layout
-from gitmem.memory import git_hook, outside
+from gitmem.memory import git_hook, outside, topics
 from gitmem.memory.health import Check
 from gitmem.memory.memory import Memory
 from gitmem.memory.read import View
@@ -28,6 +28,7 @@ _FEATURES: list[Callable[[Memory], Iterable[Check]]] = [
     capture.health,
     outside.health,
     git_hook.health,
+    topics.health,
 ]
 
 

@@ -22,5 +22,6 @@ def chosen_model(memory: Memory, unattended: bool) -> Model | None:
         command=settings["model_command"],
         timeout=settings.number("model_timeout"),
         allowance=max(left, 0) if unattended else None,
+        env=settings.env,
         redact=memory.redact,
     )

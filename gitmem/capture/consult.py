@@ -29,8 +29,10 @@ class Consultant:
         self._in_a_row = 0
         self._has_answered = False
 
-    def has_given_up(self, conversation: Conversation) -> bool:
-        return self._strikes[conversation.entry_id] >= _STRIKES
+    def takes(self, conversation: Conversation) -> bool:
+        """If not, the conversation gets the built-in summary."""
+        is_safe = self.model.is_sealed or not conversation.shared
+        return is_safe and self._strikes[conversation.entry_id] < _STRIKES
 
     def try_again(self) -> None:
         """So that old windows which the server chokes on do not hold up new ones."""

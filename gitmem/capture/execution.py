@@ -34,7 +34,10 @@ def execute(
         for (conversation,) in plan.redo:
             assert consultant
             background = upkeep.background(rehearse(memory), conversation)
-            if summary := consultant.summarise(conversation, background):
+            summary = consultant.takes(conversation) and consultant.summarise(
+                conversation, background
+            )
+            if summary:
                 report.add(
                     write(memory, partial(_redo, conversation=conversation, summary=summary))
                 )

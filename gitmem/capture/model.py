@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
@@ -44,11 +44,17 @@ class Model:
     command: str = ""
     timeout: float = 120
     allowance: int | None = None
+    env: Mapping[str, str] = field(default_factory=dict, repr=False)  # for the command
     redact: Callable[[str], str] = field(kw_only=True, repr=False)
     tokens_spent: int = field(default=0, init=False)
 
     def __post_init__(self) -> None:
         self._endpoint = Endpoint(self.name, self.base_url, self.api_key, self.timeout)
+
+    @property
+    def is_sealed(self) -> bool:
+        """Whether it sees nothing but the prompt. Codex always adds the owner's AGENTS.md."""
+        return self.command.split()[:1] != ["codex"]
 
     def ask(self, system: str, user: str, schema: dict[str, Any] | None = None) -> dict[str, Any]:
         """The JSON object in the reply. `schema` may be ignored, so give the shape in words too."""
@@ -68,7 +74,9 @@ class Model:
             raise AllowanceSpent(f"the next call needs {size:,} tokens and {left:,} are allowed.")
         try:
             if self.command:
-                reply = Reply(run_command(self.command, f"{system}\n\n{user}", self.timeout))
+                reply = Reply(
+                    run_command(self.command, f"{system}\n\n{user}", self.timeout, self.env)
+                )
             else:
                 reply = self._endpoint.complete(system, user, schema)
         except ModelUnavailable as error:

@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from tempfile import TemporaryDirectory
 
@@ -32,7 +33,7 @@ PRESETS = {
 }
 
 
-def run_command(command: str, prompt: str, timeout: float) -> str:
+def run_command(command: str, prompt: str, timeout: float, env: Mapping[str, str]) -> str:
     program, *arguments = _words(command)
     with TemporaryDirectory(prefix="gitmem-summariser-", ignore_cleanup_errors=True) as folder:
         try:
@@ -42,7 +43,7 @@ def run_command(command: str, prompt: str, timeout: float) -> str:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 cwd=folder,
-                env={**os.environ, **_ENVIRONMENT},
+                env={**os.environ, **env, **_ENVIRONMENT},
                 encoding="utf-8",
                 errors="replace",
                 start_new_session=True,

@@ -68,13 +68,10 @@ class Recorder:
         change = rehearse(self.memory)
         answers: Answers = {}
         for conversation in window:
-            if needs_summary(change, conversation) and not self.consultant.has_given_up(
-                conversation
-            ):
-                summary = self.consultant.summarise(
-                    conversation, upkeep.background(change, conversation)
-                )
-                if summary or not self.consultant.has_given_up(conversation):
+            if self.consultant.takes(conversation) and needs_summary(change, conversation):
+                background = upkeep.background(change, conversation)
+                summary = self.consultant.summarise(conversation, background)
+                if summary or self.consultant.takes(conversation):
                     answers[conversation.entry_id] = summary
         return answers
 

@@ -92,6 +92,9 @@ SETTINGS = {
     "daily_token_cap": Setting(
         "500000", "Tokens that unattended runs may spend a day.", _number(0, 10**10), shared=False
     ),
+    "remote_timeout": Setting(
+        "60", "Seconds that a remote may stay silent.", _number(1, 3600), shared=False
+    ),
     "actor": Setting("", "Who is writing; empty detects the agent or user.", shared=False),
     "budget": Setting("4000", "Tokens in a briefing.", _number(100, 10**6)),
     "long_term_file": Setting(

@@ -77,24 +77,30 @@ def _sections(view: View, wishes: Wishes) -> tuple[list[Section], list[Section]]
     active = Section("Active context", sections.active_context(view), 0.25)
     tasks = Section("Open tasks", sections.tasks(view), 0.25, verbatim=True)
     channel = Section("This channel", file(layout.channel_context(place)) if place else [], 0.1)
-    about = Section(f"About {one_line(wishes.about, 60)}", _about(view, wishes.about), 0.3)
+    about = Section(f"About {one_line(wishes.about, 60)}", _about(view, wishes), 0.3)
     long_term = Section("Long-term memory", facts, 0.25)
     heartbeat = Section(_HEARTBEAT, file(_HEARTBEAT), 0.05)
     changes = Section("Changed lately", sections.by_file(view, other_changes), 0.1)
     elsewhere = Section("Elsewhere", sections.elsewhere(view, by_day), 0.06)
+    topics = Section("Topics", sections.topic_lines(view), 0.05, verbatim=True)
     spoken = Section("Transcripts", verbatim, 0.3, verbatim=True)
     notes = Section("Recent notes", sections.notes(view, by_day), 0.3)
-    notices = Section("Notices", sections.plain(_notices(view, paths)), 0.06, verbatim=True)
-    by_need = [exchange, active, tasks, notices, channel, about, long_term, spoken, notes]
-    in_print = [notices, active, tasks, channel, long_term, heartbeat, about, elsewhere, changes]
-    return [*by_need, changes, elsewhere, heartbeat], [*in_print, notes, spoken, exchange]
+    notices = Section("Notices", sections.plain(_notices(view)), 0.06, verbatim=True)
+    by_need = [exchange, active, tasks, notices, channel, topics, about, long_term, spoken, notes]
+    in_print = [notices, active, tasks, channel, long_term, heartbeat, about, elsewhere, topics]
+    return [*by_need, changes, elsewhere, heartbeat], [*in_print, changes, notes, spoken, exchange]
 
 
-def _about(view: View, question: str) -> list[Piece]:
-    return []
+def _about(view: View, wishes: Wishes) -> list[Piece]:
+    if not wishes.about:
+        return []
+    from gitmem.recall import passages, search
+
+    hits = search.search(view, wishes.about, passages.enough_for(wishes.budget // 3))
+    return sections.search_hits(passages.excerpt(hit).item for hit in hits if not hit.shared)
 
 
-def _notices(view: View, paths: list[str]) -> list[str]:
+def _notices(view: View) -> list[str]:
     return [] if view.audience.shared else list(view.problems)
 
 

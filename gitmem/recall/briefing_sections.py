@@ -1,6 +1,7 @@
 """The material of a briefing, section by section, each with its most wanted pieces first."""
 
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
 
@@ -9,7 +10,7 @@ from gitmem.files import context, layout
 from gitmem.files.items import Item
 from gitmem.files.tasks import PRIORITIES, Task, TaskFile
 from gitmem.files.text import one_line, plural
-from gitmem.memory import audience
+from gitmem.memory import audience, topics
 from gitmem.memory.read import View
 from gitmem.recall.fitting import Piece
 from gitmem.recall.recent import concerns
@@ -133,6 +134,25 @@ def by_file(view: View, found: list[Item]) -> list[Piece]:
     ]
     pieces.reverse()
     return sorted(pieces, key=lambda piece: _age(piece.item) or float("inf"), reverse=True)
+
+
+def search_hits(hits: Iterable[Item]) -> list[Piece]:
+    """Search results, best first. They are not named when left out: there are always more."""
+    return [
+        Piece(item.text, _label(f"{item.path}:{item.line}", item.speaker), order=(at,))
+        for at, item in enumerate(hits)
+    ]
+
+
+def topic_lines(view: View) -> list[Piece]:
+    """Due reminders, then the names, latest first."""
+    known = topics.glances(view)
+    lines = [
+        f"Reminder: {seen.name} is due for an entry ({seen.reminder})."
+        for seen in topics.due(view, known)
+    ]
+    names = [seen.name for seen in known]
+    return plain(lines + [", ".join(names[at : at + 12]) for at in range(0, len(names), 12)])
 
 
 def plain(lines: list[str]) -> list[Piece]:

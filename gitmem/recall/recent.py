@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
 
-from gitmem.files import items, layout, when
+from gitmem.files import items, layout, topic_names, when
 from gitmem.files.items import Item
 from gitmem.files.message import Message
 from gitmem.files.text import decode, printable
@@ -18,7 +18,7 @@ _IDLE_DAYS = 400  # notes without activity that are looked through before giving
 _TRANSCRIPT_TAIL = 30_000
 _MOST_CHANGED_FILES = 30
 _SHORT_ANSWER = 25  # characters; "yes, do that" means nothing without what came before
-_BOOKKEEPING = re.compile(r"\*(?:Started|Last updated):")
+_BOOKKEEPING = re.compile(r"\*(?:Started|Last updated|Reminder):")
 
 
 def concerns(view: View, item: Item | Message) -> bool:
@@ -158,7 +158,9 @@ def changes(view: View, since: date, skip: set[str]) -> list[Item]:
 def _is_news(status: str, path: str) -> bool:
     """An old day's note that only now appears comes from a backfill or a move."""
     kind = layout.kind_of(path)
-    return status == "M" if kind == "note" else kind in ("long_term", "topic", "page")
+    if kind == "note":
+        return status == "M"
+    return kind in ("long_term", "page") or topic_names.is_topic(path)
 
 
 def _spans(view: View, since: date) -> list[tuple[str, str | None]]:

@@ -28,7 +28,9 @@ def audience_for(
         stores := [source for source in configured(memory) if source.kind == "openclaw"]
     ):
         # Today's config decides: a second sender may have been let in since the last capture.
-        is_private = any(sources.is_private(store, channel) for store in stores)
+        is_private = any(
+            sources.is_private(store, channel, memory.settings.env) for store in stores
+        )
         shared = not is_private or (seen is not None and seen.shared)
     else:
         shared = seen is None or seen.shared
