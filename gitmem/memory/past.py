@@ -10,6 +10,8 @@ from gitmem.files.text import one_line, printable
 from gitmem.memory.memory import Memory
 from gitmem.store.history import Filter, History, Stamp, message_of, own_trailers
 
+SHALLOW = "This clone is shallow, and its history ends here. For more: git fetch --unshallow"
+
 
 class Commit(NamedTuple):
     commit: str

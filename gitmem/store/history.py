@@ -4,7 +4,6 @@ The cache holds ids, times and redacted names. Messages and file contents stay i
 """
 
 import json
-import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache as remembered
@@ -27,11 +26,10 @@ CREATE TABLE commits (
     kind TEXT, actor TEXT, model TEXT, channels TEXT, paths TEXT
 );
 CREATE INDEX commits_by_rank ON commits (rank);
-CREATE INDEX merges ON commits (kind) WHERE instr(parents, ' ');
 CREATE TABLE touches (
     path TEXT, rank INTEGER, number INTEGER, PRIMARY KEY (path, rank, number)
 ) WITHOUT ROWID;
-CREATE TABLE blames (path TEXT PRIMARY KEY, tip TEXT, origins TEXT)
+CREATE TABLE blames (path TEXT, tip TEXT, origins TEXT, PRIMARY KEY (path, tip))
 """
 _COLUMNS = "id, parents, time, kind, actor, model, channels, paths"
 _LOG = (
@@ -69,7 +67,7 @@ class History:
         self.git = git
         self._path = cache_folder / "history.sqlite"
         self._name = remembered(lambda name: name and one_line(redact(name), 200))
-        self._is_served = remembered(lambda path: _is_served(path, redact))
+        self._is_served = remembered(lambda path: layout.is_memory(path) and redact(path) == path)
 
     def select(self, wanted: Filter, limit: int = -1, at: str | None = None) -> list[Stamp]:
         """Newest first. `at` leaves out what was committed after that commit."""
@@ -130,7 +128,7 @@ class History:
     def _read(self, *revisions: str) -> Iterator[tuple[Stamp, int]]:
         """Parents first, each with its committer's time."""
         output = self.git.run(*_LOG, *revisions, "--").decode(errors="replace")
-        for record in output.split("\0\0\0")[1:]:
+        for record in filter(None, output.split("\0\0\0")):
             text, *paths = record.lstrip("\0").split("\0")
             header, author, message = text.split("\n", 2)
             id_, committed, written, *parents = header.split()
@@ -157,12 +155,6 @@ def message_of(git: Git, commit: str) -> str:
     return found[1].partition(b"\n\n")[2].decode(errors="replace") if found else ""
 
 
-def _is_served(path: str, redact: Callable[[str], str]) -> bool:
-    is_dated = os.path.basename(path)[:-3].strip("0123456789-.") == ""  # thousands, and harmless
-    plain = is_dated and os.path.dirname(path) in ("memory", layout.TRANSCRIPTS)
-    return layout.is_memory(path) and (plain or redact(path) == path)
-
-
 def _store(database: sqlite3.Connection, found: list[tuple[Stamp, int]]) -> None:
     ranks: dict[str, int] = {}
 
@@ -184,7 +176,7 @@ def _store(database: sqlite3.Connection, found: list[tuple[Stamp, int]]) -> None
 
 def _stamp(*row: Any) -> Stamp:
     id_, parents, time, kind, actor, model, *lists = row
-    channels, paths = (text.split("\n") if text else [] for text in lists)
+    channels, paths = (str(text).split("\n") if text else [] for text in lists)
     return Stamp(id_, parents.split(), time, kind, actor, model, channels, paths)
 
 

@@ -1,0 +1,72 @@
+"""Who wrote each line of a memory file."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from gitmem.errors import GitmemError
+from gitmem.files import layout
+from gitmem.files.compare import aligned
+from gitmem.memory import past
+from gitmem.memory.memory import Memory
+from gitmem.memory.read import View
+from gitmem.store.history_blame import origins
+
+
+class Line(NamedTuple):
+    line: int
+    text: str  # as in the file, with its marker
+    commit: str | None = None  # None until it is committed
+    time: datetime | None = None
+    kind: str = "uncommitted"
+    actor: str = ""
+    model: str = ""
+    is_cut_off: bool = False  # a shallow clone ends at this commit, so the line may be older
+
+    @property
+    def by(self) -> str:
+        return past.byline(self.actor, self.model)
+
+
+def blame(memory: Memory, path: str, at: str | None = None) -> list[Line]:
+    """Of the working file, or of the file in the commit `at`."""
+    text = whole_text(View(memory, commit=at), path)
+    lines = _split(text)
+    tip = at or memory.git.resolve("HEAD")
+    stored = memory.git.blob(tip, path)
+    history = past.history(memory)
+    ids = dict(enumerate(origins(history, path, tip))) if tip and stored else {}
+    if ids and not at and stored != memory.read(path):
+        kept = aligned(_split(View(memory, commit=tip).text(path) or ""), lines)
+        ids = {now: ids[was] for was, now in kept.items() if was in ids}
+    cut_off = history.cut_off()
+    details = {
+        id_: (id_, past.moment(memory, stamp), stamp.kind, stamp.actor, stamp.model, id_ in cut_off)
+        for id_, stamp in history.stamps(set(ids.values())).items()
+    }
+    return [
+        Line(number + 1, line, *details[ids[number]]) if number in ids else Line(number + 1, line)
+        for number, line in enumerate(lines)
+    ]
+
+
+def whole_text(view: View, path: str) -> str:
+    """Raises where `View.text` has none, and says why."""
+    text = view.text(path) if view.memory.holds(path) else None
+    if text is None:
+        state = f"did not exist at {view.commit[:8]}" if view.commit else "does not exist now"
+        raise GitmemError(" ".join(view.problems) or f"{path} {state}. See: gitmem log {path}")
+    return text
+
+
+def warm(memory: Memory) -> None:
+    """Bring the cache up to date, so that the next `log` or `blame` has nothing to catch up on."""
+    head = memory.git.resolve("HEAD")
+    history = past.history(memory)
+    history.stamps([])
+    for path in layout.LONG_TERM_FILES:
+        if head and memory.git.blob(head, path):
+            origins(history, path, head)
+
+
+def _split(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n") if text else []

@@ -1,0 +1,119 @@
+"""Follow ids from an item to its entries, and from those to the words that were said."""
+
+import re
+from collections.abc import Iterable
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from gitmem.files import layout
+from gitmem.files.items import Item
+from gitmem.files.ledger import Record
+from gitmem.files.text import words
+from gitmem.memory.read import View
+
+_MESSAGE_ID = re.compile(r"[0-9a-f]{16}")
+_PLACE = re.compile(r"(.+):(\d+)")
+_LIKELY_DAYS = 8
+_QUOTES = 3
+
+
+class Evidence(NamedTuple):
+    entry: Item | None  # None for messages that got no entry, or whose entry is gone
+    messages: list[Item]  # those that bear on the item, in the order they were said
+    others: list[Item]  # the rest of the conversation that the entry sums up
+    is_undone: bool = False
+
+
+class Trail(NamedTuple):
+    evidence: list[Evidence]
+    missing: list[str]  # ids and places that the ledger names and the files no longer hold
+
+
+def follow(view: View, item: Item, ids: Iterable[str], written_in: str | None) -> Trail:
+    """`written_in` is the commit that added the item, in which a `PATH:LINE` is looked up."""
+    ids = list(dict.fromkeys(ids))
+    ledger = view.memory.ledger
+    named = set(filter(_MESSAGE_ID.fullmatch, ids))
+    places = list(filter(_PLACE.fullmatch, ids))
+    entry_ids = [id_ for id_ in ids if id_ not in named and id_ not in places]
+    records = [*ledger.about(entry_ids), *ledger.naming(named)]
+    summaries = {r.of or r.ids[0]: r for r in records if r.type == "summarised" and r.ids}
+    entry_ids = list(dict.fromkeys([*entry_ids, *summaries]))
+    found = _by_id(view, _places_of(records), [*entry_ids, *(i for r in records for i in r.ids)])
+    if lost := [id_ for id_ in ids if id_ not in found and id_ not in places]:
+        found |= _sought(view, lost, (item.time or view.time()).date())
+    undone = ledger.withdrawn(entry_ids)
+    evidence = []
+    for id_ in entry_ids:
+        said = [found[i] for i in (summaries[id_].ids if id_ in summaries else ()) if i in found]
+        entry = found.get(id_) if not _MESSAGE_ID.fullmatch(id_) else None
+        quoted = [m for m in said if m.id in named] or _closest(item, said)
+        if entry or said:
+            evidence.append(
+                Evidence(entry, quoted, [m for m in said if m not in quoted], id_ in undone)
+            )
+    shown = {message.id for each in evidence for message in each.messages}
+    if loose := [found[id_] for id_ in ids if id_ in named and id_ in found and id_ not in shown]:
+        evidence.append(Evidence(None, loose, []))
+    for place in places:
+        if written_in and (there := _at_place(View(view.memory, commit=written_in), place)):
+            found[place] = there
+            evidence.append(Evidence(there, [], []))
+    return Trail(evidence, [id_ for id_ in ids if id_ not in found and id_ not in undone])
+
+
+def covering(items: Iterable[Item], line: int) -> Item | None:
+    return next((item for item in items if item.line <= line <= item.end), None)
+
+
+def _at_place(view: View, place: str) -> Item | None:
+    path, _, line = place.rpartition(":")
+    return covering(view.items(path), int(line)) if view.memory.holds(path) else None
+
+
+def _places_of(records: list[Record]) -> set[str]:
+    paths = set()
+    for record in records:
+        if record.type in ("captured", "summarised") and (day := layout.day_of(record.time)):
+            paths |= {layout.transcript(day), layout.daily_log(day)}
+            paths |= {layout.channel_log(record.channel, day)} if record.channel else set()
+    return paths
+
+
+def _by_id(view: View, paths: Iterable[str], ids: Iterable[str]) -> dict[str, Item]:
+    wanted = set(ids)
+    found = (item for path in paths for item in view.items(path))
+    return {item.id: item for item in found if item.id in wanted and item.kind != "pointer"}
+
+
+def _sought(view: View, ids: list[str], near: date) -> dict[str, Item]:
+    """Notes are not in the ledger, and files get moved. Most lie in the days just before."""
+    days = (near - timedelta(days=back) for back in range(_LIKELY_DAYS))
+    found = _by_id(view, map(layout.daily_log, days), ids)
+    if rest := [id_ for id_ in ids if id_ not in found]:
+        found |= _by_id(view, holding(view, *rest), rest)
+    return found
+
+
+def holding(view: View, *texts: str, every: bool = False) -> list[str]:
+    """The memory files with any of these texts, or with `every` one, in any letter case."""
+    git, prefix = view.memory.git, f"{view.commit}:" if view.commit else ""
+    output = git.run(
+        *("grep", "-l", "-z", "-i", "-F", *(["--all-match"] if every else [])),
+        *(word for text in texts for word in ("-e", text)),
+        *(view.commit or "--untracked", "--", *layout.FOLDERS, *layout.ROOT_FILES),
+        env={"LC_ALL": "C" if "".join(texts).isascii() else "C.UTF-8"},
+        ok=(0, 1),
+    )
+    paths = (path.removeprefix(prefix) for path in output.decode(errors="replace").split("\0"))
+    return [path for path in paths if view.memory.holds(path) and view.memory.redact(path) == path]
+
+
+def _closest(item: Item, said: list[Item]) -> list[Item]:
+    """The messages that share most of the item's rarer words."""
+    wanted = set(words(item.text))
+    shared = [wanted.intersection(words(message.text)) for message in said]
+    weights = {word: 1 / max(1, sum(word in each for each in shared)) for word in wanted}
+    scores = [sum(weights[word] for word in sorted(each)) for each in shared]
+    best = sorted(range(len(said)), key=lambda at: -scores[at])[:_QUOTES]
+    return [said[at] for at in sorted(best) if 3 * scores[at] >= scores[best[0]]]
