@@ -1,95 +1,140 @@
 """Find the items worth reading, with a bounded amount of work however common the words are."""
 
 import math
-from collections import defaultdict
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from gitmem import tokens
+from gitmem.files.items import Item
 from gitmem.recall.corpus import Corpus
 from gitmem.recall.query import Query, Term
 from gitmem.store.index import POSITION_BITS, is_spoken
 
+TOLD_LATER = 7 * 86_400  # seconds; what happens is often told some days afterwards
+
 _MOST_MATCHES = 600  # taken for one term at a time
 _MOST_FULL_MATCHES = 100
+_MOST_COMBINED = 8  # terms
+_SPARE = 40  # read beyond those wanted
+_MOST_READ = 1_200
+_SHORT_PERIOD = 100  # items; all of them are read
+_RAREST_WORD = 200_000  # in the vocabulary of tokens
 
-# How much a message gains from a word in the one so many places before (-) or after it.
-NEARBY = {-2: 0.35, -1: 0.55, 1: 0.3, 2: 0.2}
-W = dict(stream=0.25, period=2.5, idf=1.0, far=0.1)
-
-
-class Matches(NamedTuple):
-    term: Term
-    weight: float  # the rarer, the higher
-    numbers: set[int]
-    is_complete: bool
+Streams = dict[int, int]  # and their sizes
 
 
-def find(corpus: Corpus, query: Query, timely: dict[int, int]) -> list[Matches]:
-    """Each term's matches, the rarest first. `timely` are the streams of the times it names.
+class Matches:
+    """The items that have a term. For a common term, only some of them."""
 
-    A common term is followed only through its latest matches, those of the named time, and
-    those that it shares with rarer terms.
-    """
-    found = sorted((_matches(corpus, term) for term in query.terms), key=lambda m: -m.weight)
-    present = [matches for matches in found if matches.numbers]
-    for place, matches in enumerate(present):
-        if not matches.is_complete:
-            own = matches.term.expression
-            if rarer := " OR ".join(other.term.expression for other in present[:place][:6]):
-                matches.numbers.update(corpus.matching(f"{own} AND ({rarer})", _MOST_MATCHES))
-            if timely:
-                matches.numbers.update(corpus.matching(own, _MOST_MATCHES, timely))
-    if not all(matches.is_complete for matches in present):
-        _add_full_matches(corpus, present, None)
-        if timely:
-            _add_full_matches(corpus, present, timely)
-    return found
+    def __init__(self, corpus: Corpus, term: Term) -> None:
+        latest = corpus.matching(term.expression, _MOST_MATCHES)
+        self.term, self.start = term, term.spellings[0][:4]
+        self.numbers = set(latest)
+        self.is_complete = len(latest) < _MOST_MATCHES
+        count = float(len(latest))
+        if not self.is_complete:
+            count *= corpus.size / corpus.size_from(latest[-1])
+        rarity = math.log(1 + max(corpus.size - count + 0.5, 0.5) / (count + 0.5))
+        # A young memory cannot tell which words are common, but the language can.
+        in_general = ((tokens.rank(term.spellings[0]) or _RAREST_WORD) / 8_000) ** 0.12
+        self.weight: float = term.weight * rarity * in_general
 
+    @cached_property
+    def _sorted(self) -> list[int]:
+        return sorted(self.numbers)
 
-def _matches(corpus: Corpus, term: Term) -> Matches:
-    numbers = corpus.matching(term.expression, _MOST_MATCHES)
-    is_complete = len(numbers) < _MOST_MATCHES
-    share = len(numbers) / max(corpus.size if is_complete else corpus.size_from(numbers[-1]), 1)
-    count = min(share, 1) * corpus.size
-    rarity = math.log(1 + (corpus.size - count + 0.5) / (count + 0.5))
-    return Matches(term, term.weight * rarity ** W["idf"], set(numbers), is_complete)
+    def count(self, first: int, last: int) -> int:
+        return bisect_right(self._sorted, last) - bisect_left(self._sorted, first)
 
 
-def _add_full_matches(corpus: Corpus, present: list[Matches], near: dict[int, int] | None) -> None:
-    """Items that have ever more of the terms at once, however old they are."""
-    together = present[:1]
-    for matches in present[1:8]:
-        terms = [*together, matches]
-        expression = " AND ".join(each.term.expression for each in terms)
-        if numbers := corpus.matching(expression, _MOST_FULL_MATCHES, near):
-            together = terms
-            for each in terms:
-                each.numbers.update(numbers)
+class Candidates(NamedTuple):
+    matches: list[Matches]  # the weightiest first
+    items: dict[int, Item]
 
 
-def rough_order(found: list[Matches], timely: dict[int, int]) -> list[int]:
-    """Matching items by their terms and their neighbours', before any of them is read."""
-    own: defaultdict[int, float] = defaultdict(float)
+def find(corpus: Corpus, query: Query, wanted: int) -> Candidates:
+    found = sorted((Matches(corpus, term) for term in query.terms), key=lambda m: -m.weight)
+    # A question that misquotes something still has its other words.
+    if query.is_keywords and any(each.term.required and not each.numbers for each in found):
+        return Candidates([], {})
+    found = [each for each in found if each.numbers]
+    timely = corpus.streams_in(query.periods)
+    later = corpus.streams_in([(end, end + TOLD_LATER) for _, end in query.periods])
+    if not all(each.is_complete for each in found):
+        for near in (None, timely) if timely else (None,):
+            _follow_common_terms(corpus, found, near)
+    order = _rough_order(found, dict.fromkeys(later, 2.5) | dict.fromkeys(timely, 6.0))
+    items = _read(corpus, order, wanted + _SPARE)
+    further = (
+        set(_around(order[:5], 5)) | set(_around(list(items), 2))
+        if not query.is_keywords
+        else set()
+    )
+    if query.wants_period or (not query.is_keywords and sum(timely.values()) <= _SHORT_PERIOD):
+        further.update(islice(_everything_in(timely), wanted + _SHORT_PERIOD))
+    return Candidates(found, items | corpus.items(list(further - items.keys())))
+
+
+def _follow_common_terms(corpus: Corpus, found: list[Matches], near: Streams | None) -> None:
+    """Beyond its latest matches, a common term is found wherever it meets rarer ones."""
+    together = found[:1]
+    for place, matches in enumerate(found[:_MOST_COMBINED]):
+        own = matches.term.expression
+        if near and not matches.is_complete:
+            matches.numbers.update(corpus.matching(own, _MOST_MATCHES, near))
+        rare = " OR ".join(other.term.expression for other in found[:place] if other.is_complete)
+        if rare and not matches.is_complete and not near:
+            matches.numbers.update(corpus.matching(f"{own} AND ({rare})", _MOST_MATCHES))
+        if place and not matches.is_complete:
+            terms = [*together, matches]
+            expression = " AND ".join(each.term.expression for each in terms)
+            if numbers := corpus.matching(expression, _MOST_FULL_MATCHES, near):
+                together = terms
+                for each in terms:
+                    each.numbers.update(numbers)
+
+
+def _rough_order(found: list[Matches], boosts: dict[int, float]) -> list[int]:
+    """Matching items by their own terms and their neighbours', before any of them is read."""
+    own: dict[int, float] = {}
     for matches in found:
         for number in matches.numbers:
-            own[number] += matches.weight
-    required = [matches.numbers for matches in found if matches.term.required]
+            own[number] = own.get(number, 0) + matches.weight
     scores = {}
-    for number in set(own).intersection(*required):
-        score = own[number]
-        if is_spoken(number):
-            score += 0.3 * (own.get(number - 1, 0) + own.get(number + 1, 0))
-        scores[number] = score * W["period"] if number >> POSITION_BITS in timely else score
+    for number in set(own).intersection(*(each.numbers for each in found if each.term.required)):
+        nearby = own.get(number - 1, 0) + own.get(number + 1, 0) if is_spoken(number) else 0
+        scores[number] = (own[number] + 0.3 * nearby) * boosts.get(number >> POSITION_BITS, 1)
     return sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True)
 
 
-def everything_in(streams: dict[int, int]) -> list[int]:
-    """The items of these streams, those that were written down before those that were said."""
+def _read(corpus: Corpus, order: list[int], wanted: int) -> dict[int, Item]:
+    """The first items, and further ones for as long as those mostly repeat each other."""
+    items = corpus.items(order[:wanted])
+    seen = {_wording(item) for item in items.values()}
+    for start in range(wanted, min(len(order), _MOST_READ), wanted):
+        if len(seen) > wanted / 2:
+            break
+        for number, item in corpus.items(order[start : start + wanted]).items():
+            if (wording := _wording(item)) not in seen:
+                seen.add(wording)
+                items[number] = item
+    return items
 
-    def numbers() -> Iterator[int]:
-        for stream in sorted(streams, key=lambda stream: (stream % 2, -stream)):
-            first = stream << POSITION_BITS
-            yield from reversed(range(first, first + streams[stream]))
 
-    return list(islice(numbers(), _MOST_MATCHES))
+def _wording(item: Item) -> bytes:
+    return item.text.encode().translate(None, b"0123456789")
+
+
+def _around(numbers: list[int], reach: int) -> Iterator[int]:
+    for number in filter(is_spoken, numbers):
+        yield from range(number - reach, number + reach + 1)
+
+
+def _everything_in(streams: Streams) -> Iterator[int]:
+    """The latest first, and what was written down before what was said."""
+    for stream in sorted(streams, key=lambda stream: (stream % 2, -stream)):
+        first = stream << POSITION_BITS
+        yield from reversed(range(first, first + streams[stream]))

@@ -1,5 +1,7 @@
 """What search knows about English beyond stemming. Other languages match word for word."""
 
+from itertools import pairwise
+
 _STOP_WORDS = """
 a about after again all also am an and any are as at be because been before being between both but
 by can could d did didn do does doesn doing don done during each ever for from had has have having
@@ -32,9 +34,23 @@ mother mom mum, father dad, photo picture pic, movie film, favorite favourite fa
 """
 # Endings that the stemmer does not bring together: allergy and allergic, organise and organize.
 _ENDINGS = (("gy", "gic"), ("gies", "gic"), ("ise", "ize"), ("ised", "ized"), ("ment", ""))
+_TIME_WORDS = """
+yesterday today tonight tomorrow ago recently since weekend monday tuesday wednesday thursday friday
+saturday sunday
+"""
+_TIME_SPANS = ("night", "week", "month", "year", "summer", "winter", "spring", "fall", "autumn")
+_CHANGES = (
+    *("instead", "no longer", "anymore", "any more", "from now on", " is now", " are now"),
+    *("now use", "now run", "now live", "now work", "correction", "scratch that", "after all"),
+    *("replaced", "replacing", "switched", "switching", "switch to", "reversed", "reverted"),
+    *("changed", "moved to", "moving to", "move to", "migrated", "renamed", "rescheduled"),
+    *("dropped", "cancelled", "canceled", "supersede", "decided", "decision:", "going with"),
+    *("go with", "settled on", "let's use", "we'll use", "we chose", "we picked"),
+)
 
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 ASKING_WORDS = frozenset(_ASKING_WORDS.split())
+_TIMES = frozenset(_TIME_WORDS.split())
 _FORMS = {word: group.split() for group in _IRREGULAR.split(",") for word in group.split()}
 
 
@@ -46,3 +62,21 @@ def forms(word: str) -> list[str]:
             if one and word.endswith(one):
                 found.append(word.removesuffix(one) + other)
     return list(dict.fromkeys(found))
+
+
+def says_when(words: list[str]) -> bool:
+    return not _TIMES.isdisjoint(words) or any(
+        (word in _TIME_SPANS and before in ("last", "next", "this"))
+        or (len(word) == 4 and word.startswith(("19", "20")))
+        for before, word in pairwise(words)
+    )
+
+
+def is_about_the_listener(words: list[str]) -> bool:
+    listener = words.count("you") + words.count("your")
+    return listener > 0 and listener > sum(map(words.count, ("i", "me", "my", "we", "our")))
+
+
+def tells_of_change(text: str) -> bool:
+    """`text` is in lower case."""
+    return any(phrase in text for phrase in _CHANGES)

@@ -34,6 +34,11 @@ class Query(NamedTuple):
     words: list[str]  # all that were typed
     periods: list[Period]
     wants_period: bool  # it names a time and nothing else: "what happened yesterday"
+    is_keywords: bool  # a name or a phrase to look up: each hit must have some of it
+
+    @property
+    def asks_when(self) -> bool:
+        return self.words[0] == "when" or self.words[:2] == ["how", "long"]
 
     @property
     def expression(self) -> str:
@@ -56,7 +61,9 @@ def parse(text: str, now: datetime, zone: tzinfo | None) -> Query:
         terms = telling or [_phrase(words), *(term._replace(weight=0.3) for term in loose)]
     distinct = {term.spellings: term for term in reversed(terms)}
     wants_period = bool(periods) and not phrases and not subject
-    return Query(list(distinct.values())[::-1][:_MOST_TERMS], words, periods, wants_period)
+    is_question = (subject and subject != loose) or "?" in rest or len(rest.split()) > 2
+    kept = list(distinct.values())[::-1][:_MOST_TERMS]
+    return Query(kept, words, periods, wants_period, not (is_question or wants_period))
 
 
 def _phrase(words: Sequence[str], weight: float = 1.0, required: bool = False) -> Term:
@@ -68,7 +75,7 @@ def _is_among(term: Term, words: frozenset[str]) -> bool:
 
 
 def _date_as_text(written: str) -> Term:
-    """ "In March" may be when it was said, or what was said."""
+    """A date may be when something was said, or part of what was said."""
     words = tokens(written)
     return _phrase(words[1:] if words[0] in ("in", "on", "of", "during") else words, 0.5)
 

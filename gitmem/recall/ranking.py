@@ -1,153 +1,171 @@
-"""Score items as evidence for a query."""
+"""Score items as evidence for a query. docs/search.md says where the weights come from."""
 
 import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterator
+from itertools import pairwise
 
 from gitmem.files.items import Item
-from gitmem.recall import candidates
-from gitmem.recall.candidates import NEARBY, Matches, W
-from gitmem.recall.corpus import Corpus
+from gitmem.recall import english
+from gitmem.recall.candidates import TOLD_LATER, Candidates, Matches
 from gitmem.recall.query import Query
 from gitmem.store.index import POSITION_BITS, is_spoken
-from gitmem.store.selection import Period
 from gitmem.store.terms import tokens
 
-W.update(
-    speaker=2.0,
-    b=0.2,
-    size=0.15,
-    asked=1.4,
-    asking=0.8,
-    when=1.4,
-    after=2.0,
-    rep=0.15,
-    name=0.3,
-    first=1.0,
-    seeds=40,
-    tf=0.0,
-)
-_DAY = 86_400
-_TOLD_LATER = 7 * _DAY  # what happens is often told some days afterwards
-_MOST_READ = 1_200
-_TIME_WORDS = (
-    r"\b(?:yesterday|today|tonight|tomorrow|ago|recently|since|(?:last|next|this) (?:night|week"
-    r"|month|year|summer|winter|spring|fall|autumn)|weekend|\w+day\b(?<!\bday)|(?:19|20)\d\d)"
-)
+# A term's worth to a message, as a share of its weight, by where the term stands.
+_IN_ITS_QUESTION = 0.7  # the message asks about it, and so does not tell
+_ASKED_JUST_BEFORE = 1.2
+_SHORTLY_BEFORE, _SHORTLY_AFTER = 0.35, 0.25
+_IN_THE_VICINITY = 0.25  # by the root of how often
+_IN_THE_CONVERSATION = 0.3
+_IN_THE_SAME_PAIR = 0.5  # beside the same word as in the query
+_IN_A_NOTE = 1.7  # which has no surroundings to gain from
+_BEFORE, _AFTER, _VICINITY = 4, 2, 8  # in messages
+
+# Factors on a whole score.
+_ALL_TERMS = 1.9
+_NAMED_SPEAKER = 1.9
+_NAMED_TIME, _SOON_AFTER = 6.0, 2.5
+_SAYS_WHEN = 2.0
+_ABOUT_THE_LISTENER = 0.85
+_HAS_A_NAME = 1.15
+_LONG_TERM = 1.2
+
+_USUAL_CHARACTERS = 500  # beyond which an item has words by mere length
+_SCANNED_CHARACTERS = 1_500
 
 
-@dataclass(eq=False)
 class Scored:
-    number: int
-    item: Item
-    score: float
-    terms: frozenset[int]  # the places, among all the matches, of those that it has itself
-
-    @cached_property
-    def words(self) -> frozenset[str]:
-        return wording(self.item.text)
-
-
-def wording(text: str) -> frozenset[str]:
-    """What near-identical texts have in common: their words, without numbers."""
-    return frozenset(filter(str.isalpha, tokens(text[:1000])))
+    def __init__(self, number: int, item: Item, terms: frozenset[Matches]) -> None:
+        self.number, self.item = number, item
+        self.terms = terms  # those that it has itself
+        self.tokens = tokens(item.text[:_SCANNED_CHARACTERS])
+        # What near-identical texts have in common: their words, without numbers.
+        self.words = frozenset(filter(str.isalpha, self.tokens))
+        self.score = 0.0
 
 
-def rank(corpus: Corpus, query: Query, wanted: int) -> tuple[list[Scored], list[Matches]]:
-    timely = corpus.streams_in([(start, end + _TOLD_LATER) for start, end in query.periods])
-    found = candidates.find(corpus, query, timely)
-    order = candidates.rough_order(found, timely)
-    items = _read(corpus, order, int(W["seeds"]) + wanted)
-    if query.wants_period:
-        items |= corpus.items(candidates.everything_in(corpus.streams_in(query.periods)))
-    if not all(term.required for term in query.terms):
-        nearby = {n + step for n in items if is_spoken(n) for step in NEARBY}
-        items |= corpus.items(list(nearby - items.keys()))
-    scorer = _Scorer(query, found, items)
-    scored = (scorer.score(number, item) for number, item in items.items())
-    return [each for each in scored if each.score], found
-
-
-def _read(corpus: Corpus, order: list[int], wanted: int) -> dict[int, Item]:
-    """The first items, and further ones for as long as those mostly repeat each other."""
-    items = corpus.items(order[:wanted])
-    seen = {wording(item.text) for item in items.values()}
-    for start in range(wanted, min(len(order), _MOST_READ), wanted):
-        if len(seen) > wanted / 2:
-            break
-        for number, item in corpus.items(order[start : start + wanted]).items():
-            if (words := wording(item.text)) not in seen:
-                seen.add(words)
-                items[number] = item
-    return items
+def rank(query: Query, found: Candidates) -> list[Scored]:
+    """In no order."""
+    scorer = _Scorer(query, found)
+    scored = [
+        Scored(number, item, frozenset(each for each in found.matches if number in each.numbers))
+        for number, item in found.items.items()
+    ]
+    for each in scored:
+        each.score = scorer.score(each)
+    return [each for each in scored if each.score]
 
 
 class _Scorer:
-    def __init__(self, query: Query, found: list[Matches], items: dict[int, Item]) -> None:
-        self._query, self._found, self._items = query, found, items
-        speakers = {i.speaker for i in items.values() if i.speaker.lower() != i.heading}
+    def __init__(self, query: Query, found: Candidates) -> None:
+        self._query, self._items = query, found.items
+        speakers = {i.speaker for i in found.items.values() if i.speaker.lower() != i.heading}
         self._named = _named(speakers, query.words)
-        self._names = {word for speaker in self._named for word in tokens(speaker)}
-        self._streams = [{number >> POSITION_BITS for number in m.numbers} for m in found]
-        self._asks_when = query.words[0] == "when" or query.words[:2] == ["how", "long"]
-        lengths = sorted(len(item.text) for item in items.values())
-        self._usual_length = max(lengths[len(lengths) // 2], 1) if lengths else 1
+        names = {word for speaker in self._named for word in tokens(speaker)}
+        self._names = {each for each in found.matches if each.term.spellings[0] in names}
+        self._subjects = [each for each in found.matches if each not in self._names]
+        self._pairs = {(one[:4], other[:4]) for one, other in pairwise(query.words)}
 
-    def score(self, number: int, item: Item) -> Scored:
-        terms = frozenset(at for at, m in enumerate(self._found) if number in m.numbers)
-        length = max(len(item.text), 1) / self._usual_length
-        own = 1 / (1 - W["b"] + W["b"] * length)
-        if is_spoken(number):
-            score = self._in_conversation(number, item, own) * min(length, 3) ** W["size"]
-        else:
-            score = sum(self._found[at].weight for at in terms) * own * (1 + W["stream"]) * 1.2
-        timeliness = _timeliness(item, self._query.periods)
-        if self._query.wants_period and timeliness == W["period"]:
-            score += 1 if is_spoken(number) else 2
-        return Scored(number, item, score * timeliness, terms)
+    def score(self, scored: Scored) -> float:
+        item = scored.item
+        score = self._said(scored) if is_spoken(scored.number) else self._written(scored)
+        timeliness = self._timeliness(item)
+        if timeliness == _NAMED_TIME and not self._query.is_keywords:
+            score += 0.3  # what it asks about may be put in other words altogether
+        if self._query.asks_when and english.says_when(scored.tokens):
+            score *= _SAYS_WHEN
+        return score * timeliness
 
-    def _in_conversation(self, number: int, item: Item, own: float) -> float:
+    def _written(self, scored: Scored) -> float:
+        own = [each for each in self._subjects if each in scored.terms]
+        pairs = self._paired(scored)
+        score = sum(m.weight * (_IN_A_NOTE + _IN_THE_SAME_PAIR * (m.start in pairs)) for m in own)
+        score *= _brevity(scored.item) * _ALL_TERMS ** (len(own) / (len(self._subjects) or 1))
+        if not self._names.isdisjoint(scored.terms):
+            score = (score or 0.1) * _NAMED_SPEAKER
+        return score * _LONG_TERM if scored.item.kind == "fact" else score
+
+    def _said(self, scored: Scored) -> float:
         """A reply seldom repeats the words of what it answers, so its surroundings count too."""
-        shares = {0: own * (W["asking"] if item.text.endswith("?") else 1), **NEARBY}
-        if (before := self._items.get(number - 1)) and "?" in before.text[-200:]:
-            shares[-1] *= W["asked"]
-        score = around = 0.0
-        for matches, streams in zip(self._found, self._streams, strict=True):
-            numbers = matches.numbers
-            if matches.term.spellings[0] in self._names:
-                score += matches.weight * W["name"] * (number in numbers)
-            elif number >> POSITION_BITS in streams:
-                near = [share for step, share in shares.items() if number + step in numbers]
-                best = max(near, default=0)
-                far = sum(number + step in numbers for step in range(-8, 9))
-                score += matches.weight * (best + W["rep"] * (sum(near) - best))
-                around += matches.weight * (W["stream"] + W["far"] * math.sqrt(far))
-        if not score:
-            return 0
-        score += around
+        item, number = scored.item, scored.number
+        shares = list(self._shares(scored))
+        score: float = sum(
+            matches.weight * (share + _surroundings(matches, number))
+            for matches, share in zip(self._subjects, shares, strict=True)
+        )
+        if not any(shares) and (self._subjects or self._names.isdisjoint(scored.terms)):
+            is_near = any(m.count(number - 5, number + 5) for m in self._subjects)
+            if not is_near and self._timeliness(item) == 1:
+                return 0
+        covered = sum(bool(each.count(number - 2, number + 1)) for each in self._subjects)
+        score = (score or 0.1) * _ALL_TERMS ** (covered / (len(self._subjects) or 1))
         if item.speaker in self._named:
-            score *= W["speaker"]
-        if self._asks_when and re.search(_TIME_WORDS, item.text.lower()):
-            score *= W["when"]
+            score *= _NAMED_SPEAKER
+        if english.is_about_the_listener(scored.tokens):
+            score *= _ABOUT_THE_LISTENER
+        if re.search(r"[a-z] [A-Z][a-z]", item.text[:_SCANNED_CHARACTERS]):
+            score *= _HAS_A_NAME
         return score
+
+    def _shares(self, scored: Scored) -> Iterator[float]:
+        number, pairs = scored.number, self._paired(scored)
+        asks, was_asked = _question(scored.item), _question(self._items.get(number - 1))
+        for matches in self._subjects:
+            if matches in scored.terms:
+                only_asks = (
+                    matches.start in asks and scored.item.text.lower().count(matches.start) < 2
+                )
+                share = _IN_ITS_QUESTION if only_asks else 1
+                share = (share + _IN_THE_SAME_PAIR * (matches.start in pairs)) * _brevity(
+                    scored.item
+                )
+            elif matches.count(number - _BEFORE, number):
+                share = _SHORTLY_BEFORE
+            else:
+                share = _SHORTLY_AFTER if matches.count(number, number + _AFTER) else 0
+            is_answer = number - 1 in matches.numbers and matches.start in was_asked
+            yield share + _ASKED_JUST_BEFORE * is_answer
+
+    def _paired(self, scored: Scored) -> set[str]:
+        """The starts of words that stand side by side both here and in the query."""
+        if not scored.terms:
+            return set()
+        pairs = self._pairs.intersection(pairwise([token[:4] for token in scored.tokens]))
+        return {start for pair in pairs for start in pair}
+
+    def _timeliness(self, item: Item) -> float:
+        if not self._query.periods or not item.time:
+            return 1
+        time = item.time.timestamp()
+        if any(start <= time <= end for start, end in self._query.periods):
+            return _NAMED_TIME
+        is_soon = any(0 < time - end <= TOLD_LATER for _, end in self._query.periods)
+        return _SOON_AFTER if is_soon else 1
+
+
+def _surroundings(matches: Matches, number: int) -> float:
+    first = number >> POSITION_BITS << POSITION_BITS
+    if not matches.count(first, first + (1 << POSITION_BITS) - 1):
+        return 0
+    nearby = matches.count(number - _VICINITY, number + _VICINITY)
+    return _IN_THE_CONVERSATION + _IN_THE_VICINITY * math.sqrt(nearby)
+
+
+def _brevity(item: Item) -> float:
+    length = len(item.text) / _USUAL_CHARACTERS
+    return 1 / (1 + 0.2 * length) if length < 1 else float(length**-0.3 / 1.2)
+
+
+def _question(item: Item | None) -> str:
+    """The sentence that it ends with, if it asks something."""
+    ending = item.text[-200:] if item else ""
+    return re.split(r"[.!] ", ending)[-1].lower() if "?" in ending or "？" in ending else ""
 
 
 def _named(speakers: set[str], words: list[str]) -> set[str]:
     """The speakers that a query names best: "Ana Ruiz" does not name Ana Silva."""
-    typed = f" {' '.join(words)} "
-    names = {speaker: tokens(speaker) for speaker in speakers if speaker}
-    in_full = {speaker for speaker, name in names.items() if f" {' '.join(name)} " in typed}
-    return in_full or {
-        s for s, name in names.items() if any(len(w) > 2 and w in words for w in name)
-    }
-
-
-def _timeliness(item: Item, periods: Sequence[Period]) -> float:
-    if not periods or not item.time:
-        return 1
-    time = item.time.timestamp()
-    if any(start <= time <= end for start, end in periods):
-        return W["period"]
-    return W["after"] if any(0 < time - end <= _TOLD_LATER for _, end in periods) else 1
+    typed, telling = f" {' '.join(words)} ", set(words) - english.STOP_WORDS
+    names = {speaker: tokens(speaker) for speaker in speakers}
+    in_part = {speaker for speaker, name in names.items() if not telling.isdisjoint(name)}
+    return {speaker for speaker in in_part if f" {' '.join(names[speaker])} " in typed} or in_part

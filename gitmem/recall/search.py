@@ -11,7 +11,7 @@ from gitmem.files import layout
 from gitmem.files.items import Item
 from gitmem.memory.audience import shared_channels
 from gitmem.memory.read import View
-from gitmem.recall import ordering, query, ranking, shelves
+from gitmem.recall import candidates, ordering, query, ranking, shelves
 from gitmem.recall.corpus import Corpus
 from gitmem.recall.ranking import Scored
 from gitmem.recall.shelves import Shelf
@@ -69,8 +69,7 @@ def search(view: View, text: str, limit: int = 10, filters: Filters | None = Non
             _report_problems(view, held)
             selections = [Selection(index, scope, hidden) for index, hidden in held]
             corpus = Corpus([*selections, *past], memory.zone)
-            scored, found = ranking.rank(corpus, asked, limit)
-            return ordering.order(scored, found, limit)
+            return ordering.order(ranking.rank(asked, candidates.find(corpus, asked, limit)), limit)
 
         best = shelves.consult(view, ranked)
     hits = []
