@@ -6,7 +6,8 @@ repos:
         name: gitmem scan
         entry: .venv/bin/gitmem scan --
         language: system
-        exclude: ^gitmem/data/
+        # These hold the detector's patterns and examples.
+        exclude: ^(gitmem/(data|secrets)/|tests/test_detector|benchmarks/secret)
       - id: ruff
         name: ruff check
         entry: .venv/bin/ruff check

@@ -41,6 +41,8 @@ SECRETS = [
     "mysql -u root -p⟦«a14»⟧ shop",
     "machine ftp.internal\n  login ana\n  password ⟦«w9»x⟧",
     "CREATE USER ana IDENTIFIED BY '⟦«a14»⟧';",
+    "CREATE ROLE ana WITH PASSWORD '⟦Lantern_Q«d1»x⟧';",
+    'DriverManager.getConnection(url, "ana", "⟦«a14»⟧");',
     "<password>⟦«a14»⟧</password>",
     '<add key="ApiKey" value="⟦«h32»⟧"/>',
     "- name: DB_PASSWORD\n  value: ⟦«a14»⟧",
@@ -81,6 +83,8 @@ OWN_TEXT = [
     "agent:main:discord:channel:1234567890123456789",
 ]
 HARMLESS = [
+    "--- PASS: TestLogin_Expired401 (0.00s)",
+    "git config user.signingkey «h16»",
     "def login(user: str, password: SecretStr, token: str | None = None):",
     "password = request.form['password']\ntoken = self.access_token",
     "const apiKey = process.env.API_KEY ?? defaultKey;",

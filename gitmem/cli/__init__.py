@@ -87,6 +87,8 @@ def main() -> int:
     try:
         status = typer.main.get_command(app).main(prog_name="gitmem", standalone_mode=False)
         sys.stdout.flush()
+        for notice in dict.fromkeys(GLOBALS.notices):
+            warn(notice)
     except NoArgsIsHelpError as error:
         print(error.format_message())
         return error.exit_code

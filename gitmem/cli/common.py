@@ -29,10 +29,11 @@ At = Annotated[
 
 
 class GLOBALS:
-    """The options before the command's name."""
+    """The options before the command's name, and what is to be said when it ends."""
 
     directory: Path | None = None
     actor = ""
+    notices: Sequence[str] = ()
 
 
 def group(help: str = "", example: str = "") -> typer.Typer:
@@ -49,7 +50,9 @@ def open_memory(actor: str = "", **flags: str) -> Memory:
     from gitmem.memory.locate import locate
     from gitmem.memory.memory import Memory
 
-    return Memory(locate(GLOBALS.directory), actor=actor or GLOBALS.actor, **flags)
+    memory = Memory(locate(GLOBALS.directory), actor=actor or GLOBALS.actor, **flags)
+    GLOBALS.notices = memory.notices
+    return memory
 
 
 def text_from(argument: str | None) -> str:

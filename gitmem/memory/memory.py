@@ -33,6 +33,7 @@ class Memory:
         self.cache = self.state / "cache"
         self.settings = Settings(self.git, self.state / "settings.json", flags)
         self.ledger = Ledger(self.git, self.cache)
+        self.notices: list[str] = []  # found in passing, for whoever speaks to the user
         check_format(self.read(layout.FORMAT))
 
     @property

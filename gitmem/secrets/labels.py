@@ -49,6 +49,9 @@ def _label(page: Page, start: int, word: str) -> Label | None:
     if word.isascii() and "a" <= text[end : end + 1] <= "z":
         return None
     before = page.before(start, 40)
+    is_test_verdict = text.startswith("PASS: ", start) and before.endswith("--- ")
+    if is_test_verdict or text.endswith("signingkey", 0, end):  # git's name for a public key
+        return None
     glued = word.isascii() and before[-1:].isalpha() and before[-1].isascii()
     qualifiers = ["", "", *name_parts(before[-24:])][-2:]
     is_hump = glued and text[start].isupper() and before[-1].islower()

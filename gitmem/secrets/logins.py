@@ -24,9 +24,10 @@ _PAIRS = (
 
 def login_passwords(page: Page, label: Label, limit: int) -> Iterator[Value]:
     end = min(limit, page.line_end(label.end, _REACH))
-    if (label.in_address and label.word != "user") or not regex(r"""[\d"-]""").search(
-        page.text, label.end, end
-    ):
+    if label.in_address and (label.word != "user" or page.text.startswith("/", label.end)):
+        return
+    # Every shape below has a digit, a quote or a hyphen inside a word of some length.
+    if not regex(r"""[^\W\d]\S?\d|\d[^\s\d]|"|\w-\w+-""").search(page.text, label.end, end):
         return
     for start in regex(r"""(?<=[\s(:/])(?:["'`]|[^\s/:]{6})""").finditer(page.text, label.end, end):
         value = read_value(page.text, start.start())

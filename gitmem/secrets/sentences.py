@@ -131,9 +131,12 @@ def _password_of_letters(page: Page, label: Label, value: Value, place: _Place) 
     stated = place.previous in words.COPULAS or place.previous.endswith(":")
     if value.quoted:
         is_code = page.text[value.start - 1] in "`*" and not stated
-        if "_" in value.text or (is_code and not shapes.is_passphrase(value.text)):
+        is_name = "_" in value.text and not (
+            shapes.has_digit(value.text) and value.text[0].isupper()
+        )
+        if is_name or value.text.isupper() or (is_code and not shapes.is_passphrase(value.text)):
             return None
-        return value if fits("password", value.text, literal=True) else None
+        return value if "_" in value.text or fits("password", value.text, literal=True) else None
     if shapes.is_passphrase(value.text) and value.text.count("-") >= 3 - stated:
         return value
     if groups := read_groups(page.text, value.start):

@@ -25,6 +25,7 @@ _PLACES = {
     "auth httpbasicauth basicauth login networkcredential authenticate begin": (
         r"""^ ?=? ?\(["'][^"'\n]{1,80}["'], ?(?=["'])"""
     ),
+    "getconnection connect": r"""^\([^,\n]{1,120}, ?["'][^"'\n]{1,80}["'], ?(?=["'])""",
     "securestring": r"""^ (?:-String )?(?=["'])""",
     "sqlplus": r"^ \w{1,40}/",
     "echo printf": r"""^ (?:-n )?(?:["']?\w+:(?=.*chpasswd)|(?=.*\|.*(?:sudo -S|-stdin|passwd)))""",
