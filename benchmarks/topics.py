@@ -85,13 +85,17 @@ def writers(home):
         for number in range(EACH):
             once([GITMEM, "topic", "add", "race", f"{writer}-{number}"], home)
 
-    plain = 0
+    outcomes = Counter()
     with ThreadPoolExecutor(WRITERS) as pool:
         jobs = [pool.submit(add_all, writer) for writer in range(WRITERS)]
         while not all(job.done() for job in jobs):
-            (root / "counter.txt").write_text(f"{plain}\n")
+            (root / "counter.txt").write_text(f"{outcomes.total()}\n")
             git("add", "counter.txt")
-            plain += git("commit", "-m", "Plain").returncode == 0
+            # With a path, git holds its index's lock throughout; without one it does not.
+            done = git("commit", "-m", "Plain", *["counter.txt"][: outcomes.total() % 2])
+            refusal = (done.stderr or done.stdout).strip().partition("\n")[0]
+            outcomes[re.sub(r"'.*/|[0-9a-f]{40}", "", refusal) if done.returncode else "done"] += 1
+    plain = outcomes.pop("done", 0)
     for job in jobs:
         job.result()
     wanted = Counter(f"{writer}-{number}" for writer in range(WRITERS) for number in range(EACH))
@@ -101,6 +105,7 @@ def writers(home):
     others = [s for s in subjects if not s.startswith(("race: ", "Plain", "Start"))]
     print(f"{found.total()} entries: {len(wanted - found)} missing, {len(found - wanted)} repeated")
     print(f"{subjects['Plain']} of {plain} plain commits kept; other commits: {others}")
+    print(f"Git refused the plain loop: {dict(outcomes)}")
     dirty = git("status", "--porcelain", "memory").stdout
     touched = git("log", "--format=%h", "--grep=^Plain", "--", path).stdout
     if found != wanted or subjects["Plain"] != plain or dirty or touched:

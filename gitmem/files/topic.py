@@ -16,8 +16,8 @@ TYPES = ("log", "dialogue", "monologue")
 STARTED, UPDATED, REMINDER = "Started", "Last updated", "Reminder"
 STAMP = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d UTC")
 
-_TIME = r"\d{4}-\d\d-\d\d(?:[ T]\d\d?:\d\d)?"
-_ENTRY = re.compile(rf"[-*+] +\*\*({_TIME})[^*\n]*\*\*:?[ \t]*(?:\[([\w -]{{1,30}})\](?!\())?")
+_TIME = r"[12]\d{3}-\d\d-\d\d(?:[ T]\d\d?:\d\d)?"
+_ENTRY = re.compile(rf"[-*+] +\*\*({_TIME}[^*\n]*)\*\*:?[ \t]*(?:\[([\w -]{{1,30}})\](?!\())?")
 _LANDMARK = re.compile(r"\n(?:(#{1,2}[ \t].*)| {0,3}(`{3,}(?!.*`)|~{3,}))")
 # What could pass for structure, and the empty line, which would end an entry.
 _STRUCTURE = r"\\*(?:#{1,6}(?:\s|$)|[-*+] +\*\*\d|```|~~~|[-=*_]+$|$)"
@@ -30,9 +30,9 @@ class Entry(NamedTuple):
     text: str
     line: int
     end: int
-    actor: str = ""
-    id: str = ""
-    has_clock: bool = True
+    stamp: str  # the bold part as written, which may lack the hour or name another zone
+    actor: str
+    id: str
 
 
 class Section(NamedTuple):
@@ -113,10 +113,9 @@ def entries(text: str) -> Iterator[Entry]:
             if (found := _ENTRY.match(block.text)) and (time := read_time(found[1])):
                 yield Entry(
                     *(time, (found[2] or "").lower(), unhang(block.text[found.end() :])),
-                    *(block.line, block.end),
+                    *(block.line, block.end, found[1]),
                     actor=block.fields.get("actor", ""),
                     id=block.fields.get("id", ""),
-                    has_clock=":" in found[1],
                 )
 
 

@@ -21,7 +21,7 @@ class Reminder(NamedTuple):
         every = _period(self.frequency)
         if every is None:
             day = date.fromisoformat(self.frequency)
-            is_met = last_entry and last_entry >= max(when.start_of(day, zone), self.since)
+            is_met = last_entry and self.since < last_entry >= when.start_of(day, zone)
             return None if is_met else day
         count, unit = every
         day = max(self.since, last_entry or self.since).astimezone(zone).date()
@@ -62,9 +62,17 @@ def read(text: str) -> Reminder | None:
     found = []
     for value in topic.fields(text, topic.REMINDER):
         frequency, _, since = (part.strip() for part in value.lower().partition(","))
-        if _period(frequency) or (len(frequency) == 10 and topic.read_time(frequency)):
+        if _period(frequency) or (
+            re.fullmatch(r"[-\d]{10}", frequency) and topic.read_time(frequency)
+        ):
             found.append(Reminder(frequency, topic.read_time(since) or _LONG_AGO))
     return max(found, key=lambda reminder: reminder.since, default=None)
+
+
+def satisfied(text: str, entry_time: datetime, zone: tzinfo | None) -> str:
+    """Drop a single reminder that this entry meets: stamps cannot order things within a minute."""
+    reminder = read(text)
+    return written(text, None) if reminder and not reminder.due_on(entry_time, zone) else text
 
 
 def written(text: str, reminder: Reminder | None) -> str:

@@ -1,5 +1,6 @@
 """Topics as people read them. Files hold UTC; the setting `time_display` decides what is shown."""
 
+import re
 from datetime import UTC, datetime, tzinfo
 
 from gitmem.files import markdown, marker, topic, when
@@ -17,7 +18,7 @@ def time(memory: Memory, moment: datetime) -> str:
 
 
 def line(memory: Memory, entry: Entry) -> str:
-    stamp = time(memory, entry.time) if entry.has_clock else entry.time.date()
+    stamp = _restamped(memory, entry.stamp)
     text = topic.indented(entry.text)
     parts = (f"- **{stamp}**", entry.type and f"[{entry.type}]", text)
     return " ".join(filter(None, (*parts, entry.actor and f"({entry.actor})")))
@@ -28,13 +29,15 @@ def whole(memory: Memory, found: topics.Topic) -> str:
     edits = [(entry.line, entry.end, line(memory, entry)) for entry in found.entries]
     text = markdown.splice(found.text, edits)
     top = topic.header(text)
-    shown = topic.STAMP.sub(lambda stamp: _restamped(memory, stamp[0]), top)
-    return marker.PATTERN.sub("", shown + text[len(top) :]).strip()
+    return marker.PATTERN.sub("", _restamped(memory, top) + text[len(top) :]).strip()
 
 
-def _restamped(memory: Memory, stamp: str) -> str:
-    moment = topic.read_time(stamp)
-    return time(memory, moment) if moment else stamp
+def _restamped(memory: Memory, text: str) -> str:
+    def shown(stamp: re.Match[str]) -> str:
+        moment = topic.read_time(stamp[0])
+        return time(memory, moment) if moment else stamp[0]
+
+    return topic.STAMP.sub(shown, text)
 
 
 def filtered(
@@ -55,4 +58,7 @@ def filtered(
 
 
 def _moment(entry: Entry, zone: tzinfo | None) -> datetime:
-    return entry.time if entry.has_clock else when.start_of(entry.time.date(), zone)
+    """A time that does not say UTC is shown as it was written, and filtered so."""
+    return (
+        entry.time if "UTC" in entry.stamp else when.localise(entry.time.replace(tzinfo=None), zone)
+    )

@@ -76,8 +76,8 @@ def rename(memory: Memory, name: str, new_name: str, audience: Audience = OWNER)
             raise GitmemError(f"{taken} is a topic of that name already. Choose another name.")
         if key(name_of(old)) == key(new_name):  # one file, where the disk ignores case
             new = old
-        elif memory.git.ignored([new]) != memory.git.ignored([old]) == []:
-            raise GitmemError(f"An ignore rule would keep {new} out of git. Choose another name.")
+        elif len(memory.git.ignored([old, new])) == 1:
+            raise GitmemError(f"An ignore rule covers only one of {old} and {new}. Change it.")
         change.replace(old, topic.with_title(_text(change, old), topic_names.checked(new_name)))
         if new != old:
             change.put(new, change.data(old))
@@ -128,6 +128,7 @@ def _text(change: Change, path: str) -> str:
 
 
 def _append(change: Change, path: str, text: str, time: datetime, entry: str) -> None:
+    text = topic_reminder.satisfied(text, time, change.memory.zone)
     change.replace(path, topic.add(topic.stamped(text, time), entry))
 
 

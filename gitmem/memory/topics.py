@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from gitmem.errors import GitmemError, UsageError
@@ -23,7 +23,7 @@ class Glance(NamedTuple):
 
     name: str
     path: str
-    latest: Entry | None  # its line is not known
+    latest: Entry | None  # its line numbers are not those of the file
     updated: datetime | None
     reminder: str
     due: date | None
@@ -145,10 +145,14 @@ def health(memory: Memory) -> Iterator[Check]:
 
 def glance(view: View, path: str) -> Glance:
     text = _ends(view, path)
-    latest = max(reversed([*topic.entries(text)]), key=lambda entry: entry.time, default=None)
+    horizon = view.memory.now() + timedelta(days=1)  # a plan dated ahead satisfies no reminder
+    past = [entry for entry in topic.entries(text) if entry.time < horizon]
+    latest = max(reversed(past), key=lambda entry: entry.time, default=None)
     if latest:
         redact = view.memory.redact
-        latest = latest._replace(text=redact(latest.text), actor=redact(latest.actor), line=0)
+        latest = latest._replace(
+            text=redact(latest.text), stamp=redact(latest.stamp), actor=redact(latest.actor)
+        )
     updated = max(filter(None, (topic.last_updated(text), latest and latest.time)), default=None)
     reminder = topic_reminder.read(text)
     return Glance(
