@@ -7,9 +7,13 @@ import typer
 
 from gitmem.cli import audit_text as text
 from gitmem.cli.common import (
+    Actor,
     At,
     Channel,
+    DryRun,
     Json,
+    Yes,
+    confirm,
     group,
     open_memory,
     page,
@@ -220,3 +224,30 @@ def _show_commit(memory: Memory, commit: past.Commit, patch: bool, json: bool) -
         page("\n\n".join(filter(None, parts)))
     if commit.is_cut_off:
         warn(past.SHALLOW)
+
+
+@app.command(epilog="Example: gitmem undo 3fa91c07")
+def undo(
+    revision: Annotated[
+        str | None, typer.Argument(metavar="[COMMIT]", help="The last change, if left out.")
+    ] = None,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    channel: Channel = None,
+    actor: Actor = "",
+) -> None:
+    """Take back one change in a new commit. Later work stays."""
+    from gitmem.memory import undo
+
+    memory = _for_owner(channel, actor)
+    commit = undo.target(memory, revision, dry_run)
+    undone = undo.preview(memory, commit)
+    if undone.warning:
+        warn(undone.warning)
+        confirm("Undo it all the same?", yes or dry_run or not sys.stdin.isatty())
+    if not dry_run:
+        undone = undo.undo(memory, commit)
+    print("Would undo:" if dry_run else "Undid:", end=" ")
+    typer.echo("\n".join(text.outcome(undone)))
+    if not dry_run:
+        print(f"To take this back: gitmem undo {str(memory.git.resolve('HEAD'))[:8]}")

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from gitmem.files.differences import Difference
     from gitmem.files.items import Item
     from gitmem.memory.past import Commit
+    from gitmem.memory.undo import Undone
     from gitmem.recall.blame import Line
     from gitmem.recall.evidence import Evidence
     from gitmem.recall.why import Explanation
@@ -87,6 +88,16 @@ def changes(found: list[Difference]) -> Iterator[str]:
 def totals(found: list[Difference]) -> str:
     counts = (f"{sum(each.change == change for each in found)} {change}" for change in _SIGNS)
     return ", ".join(counts) if found else "no facts, tasks or entries changed"
+
+
+def outcome(undone: Undone) -> Iterator[str]:
+    yield headline(undone.commit)
+    yield from changes(undone.changes)
+    if not undone.changes:
+        yield from (f"  Changed {path}" for path in undone.paths)
+    if undone.resting:
+        yield style("These facts rested on it, and stay until you remove them", bold=True)
+    yield from (f"  {_place(fact)}  {_gist(fact)}" for fact in undone.resting)
 
 
 def explanation(why: Explanation, everything: bool) -> Iterator[str]:

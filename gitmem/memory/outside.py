@@ -6,7 +6,8 @@ from contextlib import suppress
 from gitmem import secrets
 from gitmem.errors import GitmemError
 from gitmem.files import layout
-from gitmem.files.text import plural
+from gitmem.files.items import Item
+from gitmem.files.text import decode, plural
 from gitmem.memory.change import Change
 from gitmem.memory.health import Check
 from gitmem.memory.memory import Memory
@@ -32,11 +33,35 @@ def take_in(change: Change, candidates: Iterable[str]) -> list[str]:
 
 def commit_edits(change: Change, candidates: Iterable[str]) -> None:
     if paths := take_in(change, candidates):
-        if len(paths) <= 2:
-            change.commit("edit", f"Edit {' and '.join(paths)}", actor=ACTOR)
-        else:
-            subject = f"Edit {plural(len(paths), 'file')}"
-            change.commit("edit", subject, "\n".join(paths), actor=ACTOR)
+        is_few = len(paths) <= 2
+        subject = f"Edit {' and '.join(paths) if is_few else plural(len(paths), 'file')}"
+        if lost := _lost(change, paths):
+            count = plural(sum(map(len, lost.values())), "passage")
+            subject += f": {count} vanished"
+            change.memory.notices.append(
+                f"{count} vanished from {_discreetly(list(lost))} in an outside edit. "
+                "Git still has the text. To bring it back, see: gitmem status"
+            )
+        change.commit("edit", subject, "" if is_few else "\n".join(paths), actor=ACTOR)
+
+
+def _lost(change: Change, paths: list[str]) -> dict[str, list[Item]]:
+    stored = {path: change.memory.git.blob(change.head, path) or b"" for path in paths}
+    if all((change.data(path) or b"").startswith(old) for path, old in stored.items()):
+        return {}
+    from gitmem.files import losses
+
+    return losses.of_edit(
+        {path: decode(old) for path, old in stored.items()},
+        {path: decode(change.data(path) or b"") for path in paths},
+    )
+
+
+def _discreetly(paths: list[str]) -> str:
+    """The writer may be a shared channel, which must not learn the names of topics and notes."""
+    day = layout.day_of(paths[0])
+    is_standard = paths[0] in (*layout.LONG_TERM_FILES, day and layout.daily_log(day))
+    return paths[0] if len(paths) == 1 and is_standard else plural(len(paths), "file")
 
 
 def health(memory: Memory) -> Iterator[Check]:
