@@ -1,42 +1,44 @@
-"""Keep working memory in step with what was said: contexts and tasks."""
+"""Keep working memory in step with what was said: contexts, tasks and topics."""
 
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from gitmem.capture import logbook
-from gitmem.capture.summary import Background, Summary
+from gitmem.capture.summary import BUILT_IN, Background, Promise, Summary
 from gitmem.capture.windows import Conversation
 from gitmem.errors import GitmemError
 from gitmem.files import context, layout, markdown, marker
+from gitmem.files.facts import gist
 from gitmem.files.markdown import Block
 from gitmem.files.tasks import Task, TaskFile
-from gitmem.files.text import one_line, words
+from gitmem.files.text import one_line
+from gitmem.memory import contexts, tasks, topic_edits, topics
 from gitmem.memory.change import Change
 
-_MOST_ITEMS = 15  # that gitmem keeps in one section
-_ITEM_AGE = timedelta(days=14)
-_COMPLETED_AGE = timedelta(days=3)
-_TASK_AGE = timedelta(days=60)
+_FINISHED_TASK_AGE = timedelta(days=14)
+_UNTOUCHED_TASK_AGE = timedelta(days=60)
 _ITEM_CHARACTERS = 400
 
 
 def background(change: Change, conversation: Conversation) -> Background:
     """A shared channel is sealed: it is shown its own log and context, and nothing else."""
-    text = change.text(layout.channel_context(conversation.channel)) or ""
-    if not conversation.shared:
-        text = change.text(layout.ACTIVE_CONTEXT) or text
-    captured = _captured_from(conversation.channel, context.bullets(text))
-    tasks: list[Task] = []
-    if not conversation.shared:
-        with suppress(GitmemError):  # status reports it
-            tasks = _open_tasks(TaskFile(change.text(layout.TASKS)), conversation)
+    is_private = not conversation.shared
+    path = layout.channel_context(conversation.channel)
+    if is_private and change.memory.settings.is_on("active_context"):
+        path = layout.ACTIVE_CONTEXT
+    captured: list[Block] = []
+    open_tasks: list[Task] = []
+    with suppress(GitmemError):  # `keep_up` reports it
+        captured = _captured_from(conversation.channel, change.text(path) or "")
+    if is_private:
+        with suppress(GitmemError):
+            open_tasks = _open_tasks(TaskFile(change.text(layout.TASKS)), conversation)
     return Background(
         earlier_entries=logbook.earlier_entries(change, conversation),
-        in_progress=[
-            b.content for b in captured if b.heading in (context.IN_PROGRESS, context.TOPICS)
-        ],
-        blocked=[b.content for b in captured if b.heading in (context.BLOCKED, context.UNRESOLVED)],
-        open_tasks={task.id: task.title for task in tasks},
+        in_progress=[b.content for b in captured if contexts.state_of(b) == "in-progress"],
+        blocked=[b.content for b in captured if contexts.state_of(b) == "blocked"],
+        open_tasks={task.id: task.title for task in open_tasks},
+        topics=topics.for_filing(change.memory) if is_private else [],
     )
 
 
@@ -45,95 +47,115 @@ def keep_up(change: Change, conversation: Conversation, summary: Summary) -> lis
     layers = {"channel_context": _update_channel}
     if not conversation.shared:
         layers |= {"active_context": _update_active, "tasks": _update_tasks}
+    updates = [update for name, update in layers.items() if change.memory.settings.is_on(name)]
     problems = []
-    for setting, update in layers.items():
-        if change.memory.settings.is_on(setting):
-            try:
-                update(change, conversation, summary)
-            except GitmemError as error:
-                problems.append(str(error))
+    for update in updates if conversation.shared else [*updates, _file_under_topic]:
+        try:
+            update(change, conversation, summary)
+        except GitmemError as error:
+            problems.append(str(error))
     return problems
+
+
+def _file_under_topic(change: Change, conversation: Conversation, summary: Summary) -> None:
+    topic_edits.file_entry(
+        *(change, summary.topic, summary.text, conversation.end, conversation.entry_id),
+        channel=conversation.channel,
+        project=conversation.project,
+    )
 
 
 def _update_active(change: Change, conversation: Conversation, summary: Summary) -> None:
     old = change.text(layout.ACTIVE_CONTEXT) or context.EMPTY_ACTIVE
-    current = {context.IN_PROGRESS: summary.in_progress, context.BLOCKED: summary.blocked}
-    new = _updated(old, conversation, current, {context.COMPLETED: summary.completed})
-    if new != old:
+    sections = {
+        context.IN_PROGRESS: summary.in_progress,
+        context.BLOCKED: summary.blocked,
+        context.COMPLETED: summary.completed,
+    }
+    if (new := _updated(change, old, conversation, sections)) != old:
         change.replace(layout.ACTIVE_CONTEXT, new)
 
 
 def _update_channel(change: Change, conversation: Conversation, summary: Summary) -> None:
     path = layout.channel_context(conversation.channel)
     old = change.text(path) or context.empty_for_channel(conversation.channel)
-    where_it_stopped = [line.removeprefix("- ") for line in summary.text.splitlines()[-1:]]
-    topics = summary.in_progress or where_it_stopped or None
-    current = {context.TOPICS: topics, context.UNRESOLVED: summary.blocked}
-    new = _updated(old, conversation, current, {context.DECISIONS: summary.decisions})
-    if new != old:
-        change.replace(path, context.stamped(new, conversation.end))
+    current = summary.in_progress
+    is_unchanged = current is None and summary.by != BUILT_IN
+    if not (current or (is_unchanged and _captured_from(conversation.channel, old))):
+        current = [summary.text.rpartition("\n")[2].removeprefix("- ")]  # where it stopped
+    sections = {
+        context.TOPICS: current,
+        context.UNRESOLVED: summary.blocked,
+        context.DECISIONS: summary.decisions,
+    }
+    if (new := _updated(change, old, conversation, sections)) != old:
+        change.replace(path, context.stamped(new, _latest(new, conversation)))
 
 
 def _updated(
-    text: str,
-    conversation: Conversation,
-    current: dict[str, list[str] | None],
-    added: dict[str, list[str]],
+    change: Change, text: str, conversation: Conversation, sections: dict[str, list[str] | None]
 ) -> str:
-    """`current` replaces the channel's captured items in a section, unless those are newer."""
-    captured = _captured_from(conversation.channel, context.bullets(text))
-    if any(
-        (context.written_at(block) or conversation.end) > conversation.end for block in captured
-    ):
-        current = {}
-    sections = {name: items for name, items in current.items() if items is not None}
-    wanted = {
-        (name, one_line(item)) for name, items in (sections | added).items() for item in items
-    }
-    outdated = (b for b in captured if b.heading in sections or (b.heading, b.content) in wanted)
+    """Open items replace the channel's earlier ones, unless those are newer. Finished ones add."""
+    captured = _captured_from(conversation.channel, text)
+    now = _latest(text, conversation)
+    is_late = any((context.written_at(block) or now) > conversation.end for block in captured)
+    others = {gist(block.content) for block in context.bullets(text) if block not in captured}
+    outdated, fresh = [], []
+    for section, items in sections.items():
+        replaces = section not in contexts.SECTIONS["completed"]
+        if items is None or (replaces and is_late):
+            continue
+        cleaned = (one_line(change.memory.redact(item), _ITEM_CHARACTERS) for item in items)
+        by_gist = {gist(item): item for item in cleaned if item}
+        for block in captured:
+            if markdown.same_heading(block.heading, section):
+                if is_late:
+                    by_gist.pop(gist(block.content), None)
+                elif replaces or gist(block.content) in by_gist:
+                    outdated.append(block)
+        new = [item for key, item in by_gist.items() if key not in others]
+        fresh += [(section, _bullet(item, section, n, conversation)) for n, item in enumerate(new)]
     text = markdown.remove(text, outdated)
-    for section, items in (sections | added).items():
-        for item in reversed(list(dict.fromkeys(items))):
-            text = markdown.add(text, section, _bullet(item, section, conversation), first=True)
-    return markdown.remove(text, _aged(context.bullets(text), conversation))
+    for section, line in reversed(fresh):
+        text = markdown.add(text, section, line, first=not is_late)
+    return contexts.without_aged(text, now)
 
 
-def _bullet(text: str, section: str, conversation: Conversation) -> str:
+def _latest(text: str, conversation: Conversation) -> datetime:
+    """Age counts from the newest that was captured, so a backfill brings no stale items."""
+    times = (context.written_at(b) for b in context.bullets(text) if "entry" in b.fields)
+    return max([conversation.end, *filter(None, times)])
+
+
+def _bullet(text: str, section: str, number: int, conversation: Conversation) -> str:
+    id_ = marker.new_id(conversation.entry_id, section, str(number))
     return markdown.bullet(
-        one_line(text, _ITEM_CHARACTERS),
-        id=marker.new_id(conversation.entry_id, section, text),
+        text,
+        id=id_,
         at=conversation.end.isoformat(timespec="seconds"),
         channel=conversation.channel,
         project=conversation.project,
         entry=conversation.entry_id,
+        sum=markdown.checksum(id_, text),
     )
 
 
-def _captured_from(channel: str, bullets: list[Block]) -> list[Block]:
-    return [b for b in bullets if "entry" in b.fields and b.fields.get("channel") == channel]
-
-
-def _aged(bullets: list[Block], conversation: Conversation) -> list[Block]:
-    """Captured and completed items age out. What people wrote or left open stays."""
-    dated = [
-        (time, block)
-        for block in bullets
-        if (time := context.written_at(block))
-        and ("entry" in block.fields or block.heading == context.COMPLETED)
+def _captured_from(channel: str, text: str) -> list[Block]:
+    return [
+        block
+        for block in context.bullets(text)
+        if "entry" in block.fields and block.fields.get("channel") == channel and block.is_unedited
     ]
-    seen: dict[str, int] = {}
-    aged = []
-    for time, block in sorted(dated, key=lambda pair: pair[0], reverse=True):
-        seen[block.heading] = seen.get(block.heading, 0) + 1
-        limit = _COMPLETED_AGE if block.heading == context.COMPLETED else _ITEM_AGE
-        if seen[block.heading] > _MOST_ITEMS or conversation.end - time > limit:
-            aged.append(block)
-    return aged
+
+
+def _own_tasks(file: TaskFile, conversation: Conversation) -> list[Task]:
+    """What a stranger added is neither shown to the model nor taken for the owner's."""
+    projects = ("", conversation.project)
+    return [t for t in file.tasks if t.get("project") in projects and not t.get("shared")]
 
 
 def _open_tasks(file: TaskFile, conversation: Conversation) -> list[Task]:
-    projects = ("", conversation.project)
-    return [t for t in file.tasks if t.status != "done" and t.get("project") in projects]
+    return [task for task in _own_tasks(file, conversation) if task.status != "done"]
 
 
 def _update_tasks(change: Change, conversation: Conversation, summary: Summary) -> None:
@@ -141,35 +163,48 @@ def _update_tasks(change: Change, conversation: Conversation, summary: Summary) 
     if text is None and not summary.promises:
         return
     file, now = TaskFile(text), conversation.end
-    before = file.render()
-    open_tasks = _open_tasks(file, conversation)
-    titles = [words(task.title) for task in open_tasks]
-    for task in open_tasks:
+    for task in _open_tasks(file, conversation):
         if task.id in summary.finished_tasks:
             task.close(now)
-    for promise in summary.promises:
-        if words(promise.title) not in titles:
-            titles.append(words(promise.title))
-            file.add(
-                *(marker.new_id(conversation.entry_id, promise.title)[:8], promise.title, now),
-                due=str(promise.due or ""),
-                channel=conversation.channel,
-                project=conversation.project,
-                entry=conversation.entry_id,
-            )
+    for number, promise in enumerate(summary.promises):
+        same = [task for task in _own_tasks(file, conversation) if _covers(task, promise, now)]
+        if same:
+            same[0].update(due="" if same[0].due else str(promise.due or ""))
+            continue
+        file.add(
+            *(marker.new_id(conversation.entry_id, str(number))[:8], promise.title, now),
+            due=str(promise.due or ""),
+            channel=conversation.channel,
+            project=conversation.project,
+            entry=conversation.entry_id,
+        )
+    now = max([now, *filter(None, (task.created for task in file.tasks if task.get("entry")))])
     for task in file.tasks:
-        if _has_aged(task, conversation):
+        if _has_aged(task, now):
             file.remove(task)
-    if file.render() != before:
-        change.replace(layout.TASKS, file.render(now))
+    tasks.save(change, file, now)
 
 
-def _has_aged(task: Task, conversation: Conversation) -> bool:
+def _covers(task: Task, promise: Promise, time: datetime) -> bool:
+    """The same thing for another day, or asked for again once it is done, is a new task."""
+    if gist(task.title) != gist(promise.title) or (
+        promise.due and task.due not in (None, promise.due)
+    ):
+        return False
+    finished = task.time("completedAt")
+    return task.status != "done" or (finished is not None and finished > time)
+
+
+def _has_aged(task: Task, now: datetime) -> bool:
     """Only gitmem's own tasks age out: finished ones, and captured ones that nobody took up."""
     if task.status == "done" and task.get("entry", "actor"):
         finished = task.time("completedAt")
-        return finished is not None and conversation.end - finished > _ITEM_AGE
-    if task.status == "pending" and task.get("entry"):
+        return finished is not None and now - finished > _FINISHED_TASK_AGE
+    if task.get("entry") and (task.status, task.priority, task.get("note")) == (
+        "pending",
+        "normal",
+        "",
+    ):
         last = task.time("due") or task.created
-        return last is not None and conversation.end - last > _TASK_AGE
+        return last is not None and now - last > _UNTOUCHED_TASK_AGE
     return False

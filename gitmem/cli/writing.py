@@ -129,6 +129,9 @@ def task_add(
 @task.command("list", epilog="Example: gitmem task list --status blocked")
 def task_list(
     status: Annotated[str, typer.Option(help="open, all, or one status.")] = "open",
+    due: Annotated[
+        bool, typer.Option("--due", help="Only those due by today; with none, print nothing.")
+    ] = False,
     everything: Annotated[bool, typer.Option("--all", help="Finished tasks too.")] = False,
     channel: Channel = None,
     project: Project = None,
@@ -139,6 +142,8 @@ def task_list(
 
     memory = open_memory()
     found = tasks.listed(memory, _asker(memory, channel, project), "all" if everything else status)
+    if due:
+        found = [each for each in found if each.due and each.due <= memory.now().date()]
     if as_json:
         print_json(
             [
@@ -149,7 +154,7 @@ def task_list(
         )
     elif found:
         print_table((t.id, t.status, t.priority, t.due or "", t.title) for t in found)
-    else:
+    elif not due:
         print("No tasks.")
 
 

@@ -9,7 +9,7 @@ import re
 from datetime import datetime
 from typing import NamedTuple
 
-from gitmem.files import context, markdown, marker
+from gitmem.files import context, markdown
 from gitmem.files.markdown import Block
 from gitmem.files.text import one_line
 
@@ -19,7 +19,7 @@ PIN = "📌"
 
 _DATE = re.compile(r" \(\d{4}-\d\d-\d\d\)$")
 _PINNED = re.compile(rf"{PIN}|(?:[\[(#]|<!--\s*)pin(?:ned)?\b(?![ \w-]*\w)", re.IGNORECASE)
-_PINNED_HEADING = re.compile(rf"{PIN}|\bpinned\b", re.IGNORECASE)
+PINNED_HEADING = re.compile(rf"{PIN}|\bpinned\b", re.IGNORECASE)
 
 
 class Fact(NamedTuple):
@@ -45,7 +45,7 @@ class Fact(NamedTuple):
     @property
     def is_distilled(self) -> bool:
         """Written by a distillation and not edited since."""
-        return self.block.fields.get("sum") == _checksum(self.id, self.block.content)
+        return self.block.is_unedited
 
     def holds_in(self, project: str) -> bool:
         return self.project in ("", project)
@@ -57,9 +57,12 @@ def parse(text: str) -> list[Fact]:
     pinned_level = 0
     for block in markdown.blocks(text):
         if not block.level:
-            found.append(Fact(block, bool(pinned_level or _PINNED.search(block.text))))
+            fact = Fact(block, is_pinned=bool(pinned_level))
+            if _PINNED.search(block.text) and not fact.is_distilled:  # a model cannot pin
+                fact = Fact(block, is_pinned=True)
+            found.append(fact)
         elif not pinned_level or block.level <= pinned_level:
-            pinned_level = block.level if _PINNED_HEADING.search(block.heading) else 0
+            pinned_level = block.level if PINNED_HEADING.search(block.heading) else 0
     return found
 
 
@@ -74,7 +77,7 @@ def render(
         at=time.isoformat(timespec="seconds"),
         channel=channel,
         project=project,
-        sum=_checksum(id_, marker.unescape(dated)) if distilled else "",
+        sum=markdown.checksum(id_, dated) if distilled else "",
     )
 
 
@@ -89,7 +92,3 @@ def gist(text: str) -> tuple[str, ...]:
     """Equal for two wordings that differ only in case and prose punctuation. C is not C++."""
     plain = _DATE.sub("", text).casefold().replace("’", "'")
     return tuple(re.findall(r"(?:(?<!\w)-(?=\d))?\w+[+#]*|[<>=≠$€£%]", plain)) or (plain,)
-
-
-def _checksum(id_: str, content: str) -> str:
-    return marker.new_id(id_, content)[:4]

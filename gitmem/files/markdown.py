@@ -39,6 +39,16 @@ class Block(NamedTuple):
         found = _BULLET.match(self.text)
         return marker.unescape(self.text[found.end() :] if found else self.text).strip()
 
+    @property
+    def is_unedited(self) -> bool:
+        """Whether gitmem wrote it with a checksum that still fits. If not, it is somebody's own."""
+        return self.fields.get("sum") == checksum(self.fields.get("id", ""), self.content)
+
+
+def checksum(id_: str, content: str) -> str:
+    """Too short to give the text away."""
+    return marker.new_id(id_, marker.unescape(content))[:4]
+
 
 def blocks(text: str, first_line: int = 1) -> Iterator[Block]:
     lines = text.split("\n")
@@ -97,9 +107,8 @@ def add(text: str, heading: str, line: str, first: bool = False) -> str:
         gap = "\n" * (2 - len(text) + len(text.rstrip("\n"))) if text else ""
         return f"{text}{gap}## {marker.escape(one_line(heading))}\n{line}\n"
     bullets = [block for block in section if block.is_bullet]
-    if not bullets:
-        after = section[0].end
-    else:
+    after = section[0].end
+    if bullets:
         after = bullets[0].line - 1 if first else bullets[-1].end
     lines = text.split("\n")
     if after < len(lines) and not bullets and _continues(lines[after], indented_only=False):

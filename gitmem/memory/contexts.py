@@ -33,6 +33,14 @@ def path_for(audience: Audience) -> str:
     return layout.channel_context(audience.channel) if audience.channel else layout.ACTIVE_CONTEXT
 
 
+def state_of(block: Block) -> str:
+    """Empty in a section that somebody added."""
+    for state, names in SECTIONS.items():
+        if any(markdown.same_heading(block.heading, name) for name in names):
+            return state
+    return ""
+
+
 def shown(view: View) -> list[Item]:
     project = view.audience.project
     return [
@@ -67,13 +75,14 @@ def move(memory: Memory, audience: Audience, state: str, text: str) -> Written:
             return Written(path, item.fields.get("id", ""), item.content, is_new=False)
         fields = {"id": random_id(), "at": "", "channel": audience.channel}
         fields |= item.fields if item else {"project": audience.project}
+        said = item.content if item else text
         # Without `entry` it is no longer capture's to replace.
         fields |= {"at": now.isoformat(timespec="seconds"), "entry": ""}
+        fields["sum"] = markdown.checksum(fields["id"], said)
         first, *rest = (item.text if item else f"- {marker.escape(text)}").split("\n")
         line = "\n".join([f"{first} {marker.render(**fields)}", *map(_indented, rest)])
         new = markdown.add(markdown.remove(old, [item] if item else []), section, line, first=True)
         change.replace(path, context.stamped(without_aged(new, now), now))
-        said = item.content if item else text
         what = "an item in a shared channel" if audience.shared else one_line(said, 56)
         change.commit("context", f"Mark {state}: {what}", channels=[audience.channel])
         return Written(path, fields["id"], said)
@@ -86,11 +95,10 @@ def _indented(line: str) -> str:
 
 
 def _movable(text: str, audience: Audience) -> list[Block]:
-    sections = [name for names in SECTIONS.values() for name in names]
     return [
         block
         for block in context.bullets(text)
-        if any(markdown.same_heading(block.heading, name) for name in sections)
+        if state_of(block)
         and audience.may_see_in(path_for(audience), block.fields.get("channel", ""))
         and (not audience.project or block.fields.get("project", "") in ("", audience.project))
     ]
@@ -116,7 +124,8 @@ def without_aged(text: str, now: datetime) -> str:
         (time, block)
         for block in context.bullets(text)
         if (time := context.written_at(block))
-        and ("entry" in block.fields or block.heading in SECTIONS["completed"])
+        and ("entry" in block.fields or state_of(block) == "completed")
+        and block.is_unedited
     ]
     seen: dict[str, int] = {}
     aged = []

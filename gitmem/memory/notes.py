@@ -69,7 +69,7 @@ def _without_resent(text: str, log: str) -> str:
         ):
             return text
     held[sent[0]] |= has_title
-    new = []
+    new: list[str] = []
     for line in text.split("\n"):
         if held[plain := _plain(line)]:
             held[plain] -= 1

@@ -1,0 +1,124 @@
+"""Distil without a model: the owner's explicit statements, word for word. English only."""
+
+import re
+from collections.abc import Iterator
+
+from gitmem.capture.distill_claims import stems
+from gitmem.capture.distill_draft import Operation
+from gitmem.capture.distill_material import Evidence
+from gitmem.capture.requests import _own_sentences as own_sentences
+from gitmem.files import facts, markdown
+
+_LONGEST = 300
+
+_OPENER = (
+    r"(?:(?:ok|okay|also|and|so|oh|hey|btw|fyi|then|now|actually|yes|yeah|no|right|alright|please"
+    r"|pls|important|note|update|one more thing|by the way|change of plans?|in general|just)\W+)*"
+    r"(?:(?:for|in) [\w ./-]{2,40}?,? )??"
+)
+_CHOOSE = (
+    "use|go with|switch|stick|keep|stay|stop|drop|move|migrate|adopt|standardi[sz]e|host|deploy"
+    "|store|cancel|sell"
+)
+_DO = (
+    "use|run|write|add|put|keep|ask|check|reply|respond|answer|send|include|commit|push|merge|book"
+    "|schedule|call|give(?! up)|show|tell|make|create|delete|remove|edit|modify|touch|change|store"
+    "|log|deploy|format|name|prefer|suggest|recommend|order|buy|mention|share|cc|install|import"
+    "|update|test|pin|sign|confirm|convert|quote|list|return|rebase|squash|force|hard-?code|wrap"
+)
+_PATTERNS = {
+    facts.FACTS: r"(?:(?:can|could) you (?:please )?)?(?:remember(?: this)?(?: for \w+(?: \w+)?)?"
+    r"(?: that|:|,| -)?|(?:keep|bear) in mind(?: that|:|,)?|don'?t forget(?: that|:)"
+    r"|(?:note )?for (?:future reference|the future|the record)[,:]?|correction:) "
+    r"(?!to |when |how |what |why |where |who |if |time |the time |me |last )",
+    facts.DECISIONS: r"(?:we(?:'ve| have)? (?:decided|agreed|chose|settled on)"
+    rf"|i(?:'ve| have)? (?:decided (?:that|on|against|(?:not )?to (?=not |{_CHOOSE}))|settled on)"
+    r"|(?:let'?s|we'll|we will) (?:go with|stick (?:with|to)|use|switch|standardi[sz]e on)"
+    r"|(?:we'?re|we are|i'?m|i am) (?:going with|sticking with|switching|standardi[sz]ing on)"
+    r"|(?:final )?decision(?: made)?:|decided(?::| to| on| that)) ?",
+    facts.PREFERENCES: r"(?:i (?:really |much |strongly |generally |always |usually )?prefer"
+    r"|i (?:always|never) want|my preference is|(?:from now on|going forward|in (?:the )?future),?"
+    rf"|(?:we |you should |you must )?(?:always|never|(?:don'?t|do not) ever)(?= (?:{_DO})\b)"
+    r"|(?:new |house |standing )?(?:rule|preference):|(?=.+ (?:from now on|going forward)\W*$)) ?",
+}
+_STATES = {name: re.compile(_OPENER + cue, re.IGNORECASE) for name, cue in _PATTERNS.items()}
+_HINT = re.compile(
+    r"remember|mind|forget|future|record|correction|deci|agreed|chose|settled|with|stick|use"
+    r"|switch|standardi|prefer|always|ever|now on|forward|rule"
+)
+_HEADINGS = {
+    facts.DECISIONS: re.compile(r"\W*(?:key )?decisions(?: made)?\W*", re.IGNORECASE),
+    facts.PREFERENCES: re.compile(r"\W*(?:user )?preferences\W*", re.IGNORECASE),
+}
+_UNSURE = re.compile(
+    r"\?|:$|\b(?:maybe|perhaps|might|probably|i guess|i think|not sure|lol|lmao|haha\w*|jk|kidding"
+    r"|nothing|yet|whether)\b|^\W*if\b|[\U0001f600-\U0001f64f\U0001f923]",
+    re.IGNORECASE,
+)
+_PASSING = re.compile(
+    r"\b(?:for now|right now|today|tonight|tomorrow|yesterday|temporar\w+|here|at the moment"
+    r"|for (?:the moment|a (?:sec|second|minute|moment|bit))|this (?!project|repo|codebase|app)\w+"
+    r"|(?:the|that) (?:first|second|third|last|other|former|latter|same|\w+er) (?:one|option)"
+    r"|option \w|your (?:\w+ )?(?:suggestion|idea|version|approach|plan|way)|above|below)\b",
+    re.IGNORECASE,
+)
+# It leans on what was said before, and means nothing alone.
+_LEANS = re.compile(
+    r"(?:\S+ ){0,2}?(?:it|that|this(?! project| repo)|these|those|them|they|he|she|him|one)\b"
+    r"|the (?:first|second|third|last|other|former|latter)\b",
+    re.IGNORECASE,
+)
+_CONCRETE = re.compile(r"(?i:\b(?:my|our|i|we|im|the)\b)|[\d`/_]|\b[A-Z]\w")
+_PEP_TALK = re.compile(r"(?i:\byou(?:rself|'re|'ve)?\b)|!$")
+
+
+def operations(evidence: Evidence) -> Iterator[Operation]:
+    item = evidence.item
+    for message in evidence.said:
+        for subject, sentence in statements(message.text):
+            yield Operation("add", sentence, subject, (evidence,), message=message)
+    if item.kind != "entry" and not evidence.is_raw_chat:
+        blocks = [(block.heading, block.content) for block in markdown.blocks(item.text)]
+        for heading, text in blocks if item.id else [(item.heading, item.text)]:
+            for subject, sentence in _listed(heading, text) or statements(text):
+                yield Operation("add", sentence, subject, (evidence,))
+
+
+def statements(text: str) -> list[tuple[str, str]]:
+    """The subject and words of each lasting statement in what somebody typed."""
+    if not _HINT.search(text[:2000].lower()):
+        return []
+    return [(subject, s) for s in own_sentences(text) if (subject := _subject(s.replace("’", "'")))]
+
+
+def _subject(sentence: str) -> str:
+    for subject, pattern in _STATES.items():
+        if cue := pattern.match(sentence):
+            rest = sentence[cue.end() :]
+            if subject == facts.FACTS:
+                is_junk = _PEP_TALK.search(rest.rstrip("!")) or not _CONCRETE.search(rest)
+                is_junk = is_junk and not (re.search(r"that $|: $", cue[0]) and "!" not in rest)
+                if is_junk or len(stems(rest)) < 2:
+                    return ""
+            return subject if _stands_alone(sentence, rest) else ""
+    return ""
+
+
+def _stands_alone(sentence: str, rest: str) -> bool:
+    if len(sentence) > _LONGEST or "[REDACTED" in sentence or not stems(rest):
+        return False
+    return not (_UNSURE.search(sentence) or _PASSING.search(sentence) or _LEANS.match(rest))
+
+
+def _listed(heading: str, text: str) -> list[tuple[str, str]]:
+    """A line under Decisions needs no "we decided"."""
+    return [
+        (subject, text)
+        for subject, pattern in _HEADINGS.items()
+        if pattern.fullmatch(heading)
+        and "\n" not in text
+        and not text.startswith("#")
+        and len(stems(text)) > 1
+        and not re.match(r"\W*(?:none|no |n/a)", text, re.IGNORECASE)
+        and _stands_alone(text, text)
+    ]
