@@ -2,7 +2,7 @@ import json
 
 from gitmem.memory import runs
 from gitmem.memory.memory import Memory
-from tests.machine import fake_token
+from tests.machine import fake_token, minutes_ago
 from tests.model_server import ModelServer
 from tests.test_topics import GARDEN, OLD, counts
 
@@ -41,7 +41,7 @@ def test_capture_files_only_private_entries_under_known_topics(memory):
     memory.write("memory/topics/suppliers.md", "# Suppliers\n")
     said = {"beans": "garden", "hives": "bees", "crates": "suppliers", "gossip": "garden"}
     for word in said:
-        memory.say(f"We ordered the {word}.", channel=word, shared=word == "gossip")
+        memory.say(f"We ordered the {word}.", minutes_ago(0), channel=word, shared=word == "gossip")
 
     def answer(request):
         word = next(word for word in said if f"ordered the {word}." in request.user)
