@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint docs bench
+.PHONY: setup demo test test-agents lint docs bench
 
 setup: .venv/installed
 
@@ -15,6 +15,9 @@ demo: setup
 
 test: setup
 	$(BIN)/pytest -q -n auto
+
+test-agents: setup
+	tests/agents/run.sh
 
 lint: setup
 	$(BIN)/ruff check .

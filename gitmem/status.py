@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+from gitmem.agents import health as agents
+from gitmem.capture import distill_due
 from gitmem.capture import health as capture
 from gitmem.errors import GitmemError
 from gitmem.files import layout
-from gitmem.memory import git_hook, outside, topics
+from gitmem.memory import backup, git_hook, outside, topics, vanished
 from gitmem.memory.health import Check
 from gitmem.memory.memory import Memory
 from gitmem.memory.read import View
@@ -26,7 +28,11 @@ def _repository(memory: Memory) -> Iterator[Check]:
 _FEATURES: list[Callable[[Memory], Iterable[Check]]] = [
     _repository,
     capture.health,
+    distill_due.health,
+    backup.health,
+    agents.health,
     outside.health,
+    vanished.health,
     git_hook.health,
     topics.health,
 ]

@@ -26,7 +26,7 @@ from gitmem.capture.model import (
     PromptTooLong,
     load_prompt,
 )
-from gitmem.capture.model import _object as json_object
+from gitmem.capture.model import json_object
 from gitmem.capture.summary import BUILT_IN
 from gitmem.errors import GitmemError
 from gitmem.files.ledger import Record

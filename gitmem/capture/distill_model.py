@@ -10,7 +10,7 @@ from gitmem.capture.distill_draft import Draft, Operation, handle
 from gitmem.capture.distill_material import Evidence
 from gitmem.capture.distill_rules import statements
 from gitmem.capture.model import BadReply
-from gitmem.capture.requests import _own_sentences as own_sentences
+from gitmem.capture.requests import own_sentences
 from gitmem.files.facts import Fact
 from gitmem.files.text import cut_middle, one_line
 

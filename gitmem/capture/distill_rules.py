@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gitmem.capture.distill_claims import stems
 from gitmem.capture.distill_draft import Operation
 from gitmem.capture.distill_material import Evidence
-from gitmem.capture.requests import _own_sentences as own_sentences
+from gitmem.capture.requests import own_sentences
 from gitmem.files import facts, markdown
 
 _LONGEST = 300

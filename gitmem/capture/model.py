@@ -60,7 +60,7 @@ class Model:
         """The JSON object in the reply. `schema` may be ignored, so give the shape in words too."""
         try:
             reply = self._send(self._clean(system), self._clean(user), schema)
-            return dict(self._clean_value(_object(reply)))
+            return dict(self._clean_value(json_object(reply)))
         except RecursionError:
             raise BadReply(f"Model {self.name}: the reply is nested too deeply.") from None
         except (ModelUnavailable, BadReply) as error:
@@ -106,7 +106,7 @@ class Model:
         return self.redact(text)
 
 
-def _object(reply: str) -> dict[str, Any]:
+def json_object(reply: str) -> dict[str, Any]:
     """The last object in the reply, whatever fences, thoughts or remarks surround it."""
     if len(reply) > _LONGEST_REPLY:
         raise BadReply(f"the reply is over {_LONGEST_REPLY:,} characters long.")

@@ -6,23 +6,18 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from gitmem.capture import logbook, plan
+from gitmem.capture.distill_due import distill_if_due
 from gitmem.capture.plan import Plan, Span
 from gitmem.capture.report import Report
 from gitmem.errors import GitmemError
-from gitmem.memory import runs
+from gitmem.memory import backup, runs
 from gitmem.memory.change import Change
 from gitmem.memory.memory import Memory
-from gitmem.memory.write import write
+from gitmem.memory.write import turn, write
 from gitmem.sources import intake
-from gitmem.store.disk import lock
 
 # Given the number of windows, yields a function that is told how many more are done.
 Progress = Callable[[int], AbstractContextManager[Callable[[int], None]]]
-
-
-def turn(memory: Memory) -> AbstractContextManager[None]:
-    """Held from reading the ledger to committing, by whatever adds messages to it or forgets."""
-    return lock(memory.state / "capture-lock")
 
 
 def run(
@@ -46,10 +41,9 @@ def run(
                 report.add(write(memory, partial(commit_quiet, starts=todo.quiet)))
             if report.is_complete:
                 todo.intake.cursors.save()
-            if report.commits:
-                memory.ledger.channels()  # refreshed here, where nobody waits
         except (GitmemError, OSError) as error:
             report.errors.append(str(error))
+            report.is_complete = False
         finally:
             runs.record(
                 *(memory, "backfill" if backfill else "capture", report.errors),
@@ -60,7 +54,30 @@ def run(
                 entries=len(report.entries),
                 warnings=[memory.redact(warning) for warning in report.warnings],
             )
+    if report.is_complete or report.commits:
+        _afterwards(memory, report, is_live=span.first is None)
     return report
+
+
+def _afterwards(memory: Memory, report: Report, is_live: bool) -> None:
+    """Distil and back up, so that one cron line is enough. Each records its own run."""
+    if is_live and (outcome := distill_if_due(memory)):
+        report.add(Report(errors=outcome.errors, warnings=outcome.warnings))
+        report.distilled = outcome.summary
+    report.warnings += backup.after_capture(memory)
+    if report.commits or report.distilled:
+        _warm_caches(memory)
+
+
+def _warm_caches(memory: Memory) -> None:
+    """Here nobody waits for them."""
+    from gitmem.memory import vanished
+    from gitmem.recall import blame, shelves
+
+    memory.ledger.channels()
+    shelves.refresh(memory)
+    blame.warm(memory)
+    vanished.recent(memory)
 
 
 def make_plan(memory: Memory, span: Span, backfill: bool, report: Report) -> Plan:

@@ -11,6 +11,7 @@ class Report:
     commits: int = 0
     pending: int = 0
     tokens: int = 0  # spent; in a dry run, what the model would be sent
+    distilled: str = ""
     entries: list[Entry] = field(default_factory=list)
     sizes: dict[str, int] = field(default_factory=dict)  # dry run: tokens behind each entry id
     errors: list[str] = field(default_factory=list)

@@ -66,7 +66,7 @@ def stated(messages: Sequence[Message]) -> tuple[list[str], dict[str, Promise]]:
     for message in messages:
         lower = message.text[:_LONGEST_TYPED_MESSAGE].lower()
         if message.role == "user" and any(map(lower.__contains__, _HINTS)):
-            for sentence in _own_sentences(message.text):
+            for sentence in own_sentences(message.text):
                 if promise := _promise(sentence, message.time.date()):
                     promises[sentence] = promise
                 elif _is_decision(sentence):
@@ -75,7 +75,7 @@ def stated(messages: Sequence[Message]) -> tuple[list[str], dict[str, Promise]]:
     return list(decisions)[-_MOST_DECISIONS:], promises
 
 
-def _own_sentences(text: str) -> list[str]:
+def own_sentences(text: str) -> list[str]:
     """What the person typed, as opposed to pasted: too few rather than someone else's words."""
     if paste := _INTRODUCES_A_PASTE.search(text, 0, _LONGEST_TYPED_MESSAGE):
         text = text[: paste.end()]

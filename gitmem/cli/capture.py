@@ -126,6 +126,8 @@ def _finish(report: Report, quiet: bool = False) -> None:
         print(f"Captured {_counts(report)}.{spent}")
     elif not report.errors:
         print("Nothing new.")
+    if report.distilled and not quiet:
+        print(f"Distilled {report.distilled}.")
     if report.pending and not quiet:
         report.warnings.append(f"{plural(report.pending, 'window')} pending, for the next capture.")
     _complain(report)

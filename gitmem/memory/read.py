@@ -76,7 +76,9 @@ class View:
 
 def commit_at(memory: Memory, moment: str) -> str:
     """A revision, or the last first-parent commit made by that time."""
-    if commit := memory.git.resolve(f"{moment}^{{commit}}"):
+    # Git would search commit messages for these, which tells a shared channel what they hold.
+    is_search = "{/" in moment or ":/" in moment
+    if not is_search and (commit := memory.git.resolve(f"{moment}^{{commit}}")):
         return commit
     try:
         time = when.parse(moment, memory.zone, end_of_day=True)

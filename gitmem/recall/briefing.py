@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from gitmem.errors import UsageError
-from gitmem.files import layout
+from gitmem.files import disputes, layout
 from gitmem.files.items import Item
 from gitmem.files.text import one_line, plural
+from gitmem.memory import vanished
 from gitmem.memory.read import View
 from gitmem.recall import briefing_sections as sections
 from gitmem.recall import recent
@@ -101,7 +102,16 @@ def _about(view: View, wishes: Wishes) -> list[Piece]:
 
 
 def _notices(view: View) -> list[str]:
-    return [] if view.audience.shared else list(view.problems)
+    if view.audience.shared:
+        return []
+    lost = [] if view.commit else vanished.warnings(view.memory)
+    disputed = [
+        f"Two machines changed a fact differently, and both versions stand: "
+        f"{path} lines {', '.join(map(str, lines))}. Ask which holds."
+        for path in (*layout.LONG_TERM_FILES, layout.ACTIVE_CONTEXT)
+        for lines in disputes.find(view.text(path) or "")
+    ]
+    return [*lost, *disputed, *view.problems]
 
 
 def _left_out(view: View, in_print: list[Section], named_files: int) -> str:
