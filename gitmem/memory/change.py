@@ -16,7 +16,9 @@ class Change:
 
     def __init__(self, memory: Memory, head: str | None) -> None:
         self.memory = memory
+        self.start = head  # where the branch stands
         self.head = head
+        self.moved: list[str] = []  # the paths at which `head` differs from `start`
         self.drafts: list[Draft] = []
         self.before: dict[str, bytes | None] = {}  # of each path whose working file must follow
         self._files: dict[str, bytes | None] = {}
@@ -65,15 +67,18 @@ class Change:
         old = self.data(path) or b""
         mark = codecs.BOM_UTF8 if old.startswith(codecs.BOM_UTF8) else b""
         old_lines = old.removeprefix(mark).decode().split("\n")
-        kept = {line.removesuffix("\r"): line for line in old_lines}
+        kept = {line.removesuffix("\r") for line in old_lines}
         fresh = "\n".join(line for line in text.split("\n") if line not in kept)
         if self.memory.redact(fresh) != fresh:
             text = self.memory.redact(text)
         if b"\r\n" in old:
             ending = _line_end(old).decode().removesuffix("\n")
-            ended = {line.removesuffix("\r"): line for line in old_lines[:-1]}
+            ended: dict[str, list[str]] = {}
+            for line in reversed(old_lines[:-1]):
+                ended.setdefault(line.removesuffix("\r"), []).append(line)
             *lines, last = text.split("\n")
-            text = "\n".join([*(ended.get(line, line + ending) for line in lines), last])
+            restored = [ended[line].pop() if ended.get(line) else line + ending for line in lines]
+            text = "\n".join([*restored, last])
         self._set(path, mark + text.encode(errors="replace"))
 
     def put(self, path: str, content: bytes | None) -> None:
@@ -82,7 +87,7 @@ class Change:
 
     def record(self, record: ledger.Record) -> None:
         """Add to the ledger, which holds ids and names that were redacted on their way in."""
-        path = layout.ledger(date.fromisoformat(record.time[:10]))
+        path = path_of(record)
         self._set(path, (self.data(path) or b"") + ledger.render(record).encode())
 
     def adopt(self, path: str, redacted: bytes | None) -> bool:
@@ -91,6 +96,16 @@ class Change:
             return False
         self._files[path] = self._uncommitted[path] = redacted
         return True
+
+    def move_to(self, commit: str, paths: Iterable[str]) -> None:
+        """Go on from another commit, which differs at `paths`. It must be the first step."""
+        assert not (self.drafts or self.before)
+        self.head, self.moved = commit, list(paths)
+        self._files.clear()
+        # A .env names models and endpoints, so one that anybody pushed never reaches the disk.
+        for path in (path for path in self.moved if path.lower() != ".env"):
+            self.memory.read(path)  # refuses now what the journal could not write later
+            self.before[path] = self.memory.git.blob(self.start, path)
 
     def commit(
         self,
@@ -126,6 +141,10 @@ class Change:
         self._files[path] = content
         if path not in self._ignored:
             self._uncommitted[path] = content
+
+
+def path_of(record: ledger.Record) -> str:
+    return layout.ledger(date.fromisoformat(record.time[:10]))
 
 
 def _line_end(content: bytes) -> bytes:

@@ -28,11 +28,16 @@ class Journal(NamedTuple):
 
     def apply(self, memory: Memory) -> None:
         """Safe to repeat."""
-        for name, (before, after) in self.files.items():
+        for name, (before, after) in sorted(self.files.items(), key=_deletions_first):
             working = memory.read(name)
             wanted = carry(before, after, working, memory.redact_bytes)
             if wanted != working:
                 _update(memory.path(name), working or b"", wanted)
+
+
+def _deletions_first(item: tuple[str, tuple[bytes | None, bytes | None]]) -> bool:
+    """A folder may take a file's place, and a name may change only in case."""
+    return item[1][1] is not None
 
 
 def _path(memory: Memory) -> Path:

@@ -5,7 +5,7 @@ find its own half-write and take it for somebody's edit.
 """
 
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from typing import TypeVar
 
 from gitmem.errors import GitmemError
@@ -27,6 +27,11 @@ _UNFINISHED = {
     "CHERRY_PICK_HEAD": "cherry-pick",
     "REVERT_HEAD": "revert",
 }
+
+
+def turn(memory: Memory) -> AbstractContextManager[None]:
+    """Held from reading the ledger to committing, by whatever adds messages to it or forgets."""
+    return lock(memory.state / "capture-lock")
 
 
 def write(memory: Memory, edit: Callable[[Change], T], *, commit_edits: bool = True) -> T:
@@ -105,20 +110,22 @@ def _recover(memory: Memory, staging: Staging) -> list[str]:
 
 def _land(change: Change, staging: Staging, unstaged: list[str]) -> bool:
     memory, git = change.memory, change.memory.git
-    if not (change.drafts or change.before):
+    if not (change.drafts or change.before or change.head != change.start):
         return True
     commit = commits.build(git, change.head, change.drafts) if change.drafts else change.head
     assert commit
-    paths = sorted({path for draft in change.drafts for path in draft.files}.union(unstaged))
+    paths = sorted(
+        {path for draft in change.drafts for path in draft.files}.union(unstaged, change.moved)
+    )
     files = {path: (before, change.data(path)) for path, before in change.before.items()}
     journal = Journal(commit, files, paths)
     journal.save(memory)
     with staging.locked() as index_is_ours:
         # The index goes first: a `git commit` that sees our commit then also sees its entries.
-        landed = git.resolve("HEAD") == change.head
+        landed = git.resolve("HEAD") == change.start
         if landed and index_is_ours:
             staging.match(commit, paths)
-        if landed and commits.move_branch(git, change.head, commit):
+        if landed and commits.move_branch(git, change.start, commit):
             journal.apply(memory)
         else:
             landed = False

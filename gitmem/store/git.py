@@ -28,8 +28,9 @@ _CONFIG = (
 
 
 class GitError(GitmemError):
-    def __init__(self, command: str, status: int, stderr: bytes) -> None:
+    def __init__(self, command: str, status: int, stderr: bytes, stdout: bytes = b"") -> None:
         self.status = status
+        self.stdout = stdout.decode(errors="replace")
         self.stderr = stderr.decode(errors="replace").strip()
         super().__init__(f"git {command} failed: {self.stderr or f'exit status {status}'}")
 
@@ -40,20 +41,33 @@ class Status(NamedTuple):
     changed: list[str]
 
 
+class Blob(NamedTuple):
+    """What a tree holds at one path."""
+
+    mode: str
+    id: str
+
+    @property
+    def is_file(self) -> bool:
+        return self.mode.startswith("100")
+
+
 class Git:
     def __init__(self, root: Path) -> None:
         self.root = root
 
-    def start(self, *args: str, env: Mapping[str, str] | None = None) -> "subprocess.Popen[bytes]":
+    def start(
+        self, *args: str, env: Mapping[str, str] | None = None, streams: int = subprocess.PIPE
+    ) -> "subprocess.Popen[bytes]":
         """Git gets a session of its own, so killing gitmem never leaves one of git's locks."""
         options = [word for setting in _CONFIG for word in ("-c", setting)]
         inherited = {name: value for name, value in os.environ.items() if name not in _INHERITED}
         try:
             return subprocess.Popen(
                 ["git", "-C", self.root, *options, *args],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
+                stdin=streams,
+                stdout=streams,
+                stderr=streams,
                 env={**inherited, "LC_ALL": "C", "GIT_TERMINAL_PROMPT": "0", **(env or {})},
                 start_new_session=True,
             )
@@ -68,15 +82,17 @@ class Git:
         ok: Iterable[int] = (0,),
         timeout: float | None = None,
     ) -> bytes:
+        """`timeout` is how long git may stay silent."""
+        name = next(word for word in args if word[:1] != "-" and "=" not in word)
         with self.start(*args, env=env) as process:
             try:
-                stdout, stderr = process.communicate(stdin, timeout)
+                stdout, stderr = _outlast(process, stdin, timeout)
             except subprocess.TimeoutExpired:
                 # The whole session, so that ssh or a credential helper goes too.
                 getattr(os, "killpg", os.kill)(process.pid, signal.SIGTERM)
-                raise GitError(args[0], -1, b"no answer in %d seconds" % (timeout or 0)) from None
+                raise GitError(name, -1, b"no answer in %d seconds" % (timeout or 0)) from None
         if process.returncode not in ok:
-            raise GitError(args[0], process.returncode, stderr)
+            raise GitError(name, process.returncode, stderr, stdout)
         return stdout
 
     def text(self, *args: str, ok: Iterable[int] = (0,)) -> str:
@@ -123,8 +139,20 @@ class Git:
 
     def files(self, commit: str, *paths: str) -> dict[str, str]:
         """Blob ids by path. Symbolic links and submodules are left out."""
-        entries = (entry.split("\t", 1) for entry in self.paths("ls-tree", "-rz", commit, *paths))
-        return {path: details.split()[2] for details, path in entries if details.startswith("100")}
+        return {path: blob.id for path, blob in self.tree(commit, *paths).items() if blob.is_file}
+
+    def tree(self, commit: str, *paths: str) -> dict[str, Blob]:
+        listing = self.paths("--literal-pathspecs", "ls-tree", "-rz", commit, "--", *paths)
+        entries = (entry.split("\t", 1) for entry in listing)
+        return {path: Blob(*details.split()[::2]) for details, path in entries}
+
+    def content(self, blob: Blob | None) -> bytes | None:
+        """None for a submodule. A link's content is its target."""
+        if blob is None or blob.mode == "160000":
+            return None
+        if found := self.read(blob.id):
+            return found[1]
+        raise GitmemError(f"The object {blob.id} is missing from {self.root}. Run: git fsck")
 
     def status(self, *paths: str, refresh: bool = False) -> Status:
         """`refresh` lets git note file times in its index, which keeps the next call quick."""
@@ -152,3 +180,16 @@ class Git:
     def ignored(self, paths: Iterable[str]) -> list[str]:
         names = b"".join(os.fsencode(path) + b"\0" for path in paths)
         return self.paths("check-ignore", "--stdin", "-z", stdin=names, ok=(0, 1))
+
+
+def _outlast(
+    process: "subprocess.Popen[bytes]", stdin: bytes | None, silence: float | None
+) -> tuple[bytes, bytes]:
+    heard = 0
+    while True:
+        try:
+            return process.communicate(stdin, silence)
+        except subprocess.TimeoutExpired as waiting:
+            if len(waiting.stderr or b"") == heard:
+                raise
+            stdin, heard = None, len(waiting.stderr or b"")

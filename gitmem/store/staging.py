@@ -56,9 +56,9 @@ class Staging:
     def match(self, commit: str, paths: Collection[str]) -> None:
         """Make these entries those of `commit`; whatever else is staged stays."""
         folders = {path.partition("/")[0] for path in paths}
-        blobs = self._git.files(commit, *(paths if len(paths) < 50 else folders))
+        blobs = self._git.tree(commit, *(paths if len(paths) < 50 else folders))
         entries = (
-            f"100644 {blobs[path]}\t{path}\0"
+            f"{blobs[path].mode} {blobs[path].id}\t{path}\0"
             if path in blobs
             else f"0 {'0' * len(commit)}\t{path}\0"
             for path in paths

@@ -1,0 +1,125 @@
+"""Which pieces of a file somebody asks to have forgotten."""
+
+import re
+from bisect import bisect_left
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+from functools import cached_property
+from pathlib import PurePosixPath
+from unicodedata import normalize
+
+from gitmem.files import items, layout, marker, pieces, removal
+from gitmem.files.pieces import Piece
+from gitmem.files.text import decode
+from gitmem.files.when import localise
+
+_SHORT = 6  # characters; shorter text must be a whole word, or Ann would take planning with her
+# gitmem's own ids, times and links, in which a PIN or a short word could turn up by chance.
+_OWN = re.compile(
+    rf"{marker.PATTERN.pattern}|\[(?:transcript|channel log)\]\(\S+\)|^# Captain's Log — .*"
+    r"|^## [\d: -]{5,16} \S+$|^\d\d:\d\d:\d\d [+-]\d{4} \[\w+\]| \| [^|\n]+ \| [0-9a-f]{16}$"
+    r'|"(?:id|entry|status|priority|\w+At|lastUpdated)": "[^"]*"|"\w+":|^Gitmem-[\w-]+: .*',
+    re.MULTILINE,
+)
+
+
+@dataclass(frozen=True)
+class Criteria:
+    """A piece must meet all that are given."""
+
+    text: str = ""
+    channel: str = ""
+    since: datetime | None = None
+    until: datetime | None = None
+    zone: tzinfo | None = None
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        """Case, the form of accents and quotes, and how words are set apart make no difference."""
+
+        def spelt(letter: str) -> str:
+            forms = {letter, normalize("NFD", letter), *("'’" if letter in "'’" else "")}
+            return f"(?:{'|'.join(map(re.escape, forms))})" if len(forms) > 1 else re.escape(letter)
+
+        text = normalize("NFC", self.text).strip()
+        words = (r"\\*".join(map(spelt, word)) for word in text.split())
+        pattern = r"(?:[\s_*\\-]|(?<=\\)n)+".join(words)
+        if len(text) < _SHORT:
+            before = r"(?:(?<![a-z0-9])|(?<=\\n))" if text[0].isascii() else ""
+            pattern = before + pattern + ("(?![a-z0-9])" if text[-1].isascii() else "")
+        return re.compile(pattern, re.IGNORECASE)
+
+    @property
+    def is_only_text(self) -> bool:
+        return not (self.channel or self.since or self.until)
+
+    def is_in(self, text: str) -> bool:
+        return bool(self.text and self._pattern.search(text) and self._pattern.search(_bare(text)))
+
+    def select(self, path: str, data: bytes) -> list[Piece]:
+        text = decode(data)
+        is_named = self._names(path)
+        if self.text and not (is_named or self.is_in(text)):
+            return []
+        found = removal.parts(path, data)
+        if self.text and not is_named:
+            found = self._saying(found)
+        return found if self.is_only_text else self._placed(path, text, found)
+
+    def _names(self, path: str) -> bool:
+        """A file that is named after the text goes whole, since its name is part of history."""
+        kinds = ("topic", "summary", "page", "note")
+        name = re.sub(r"\d{4}-\d\d-\d\d", "", PurePosixPath(path).stem)
+        return layout.kind_of(path) in kinds and path not in layout.ROOT_FILES and self.is_in(name)
+
+    def _saying(self, found: list[Piece]) -> list[Piece]:
+        """The text may run across the lines of a paragraph."""
+        texts = [_bare(piece.plain) + "\n" for piece in found]
+        ends, total = [], 0
+        for text in texts:
+            ends.append(total := total + len(text))
+        hit: set[int] = set()
+        for match in self._pattern.finditer("".join(texts)):
+            hit.update(
+                range(bisect_left(ends, match.start() + 1), bisect_left(ends, match.end()) + 1)
+            )
+        return [found[at] for at in sorted(hit)]
+
+    def _placed(self, path: str, text: str, found: list[Piece]) -> list[Piece]:
+        if path == layout.TASKS:
+            return [p for p in found if self._holds(p.fields.get("channel"), self._created(p))]
+        folder = layout.channel_log(self.channel, datetime.min).rpartition("/")[0]
+        is_own = self.channel and path.startswith(
+            (f"{folder}/", layout.channel_context(self.channel))
+        )
+        if is_own and not (self.since or self.until):
+            return found
+        lines = {
+            line
+            for item in items.parse(path, text, self.zone)
+            if self._holds(self.channel if is_own else item.channel, item.time)
+            for line in range(item.line, item.end + 1)
+        }
+        return [piece for piece in found if piece.line in lines]
+
+    def _created(self, task: Piece) -> datetime | None:
+        try:
+            return localise(datetime.fromisoformat(task.fields.get("createdAt", "")), self.zone)
+        except (ValueError, OverflowError):
+            return None
+
+    def _holds(self, channel: str | None, time: datetime | None) -> bool:
+        if self.channel and channel != self.channel:
+            return False
+        if time is None:
+            return not (self.since or self.until)
+        return (self.since or time) <= time <= (self.until or time)
+
+
+def _bare(text: str) -> str:
+    return _OWN.sub("", text)
+
+
+def gist(piece: Piece) -> str:
+    """What a person would recognise the piece by."""
+    return piece.fields.get("title") or _bare(pieces.join([piece])).strip("-\r\n ")

@@ -1,0 +1,58 @@
+"""What happens by itself after a capture, and what `status` says about it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+
+from gitmem.errors import GitmemError
+from gitmem.files import disputes, when
+from gitmem.files.text import decode, plural
+from gitmem.memory.health import Check
+from gitmem.memory.memory import Memory
+from gitmem.memory.remote import SYNCED, Remote
+from gitmem.store import packing
+
+
+def after_capture(memory: Memory) -> list[str]:
+    """Returns warnings and raises nothing, since the capture stands. Call it outside `turn`."""
+    warnings: list[str] = []
+    try:
+        if Remote.of(memory):
+            from gitmem.memory.sync import sync
+
+            sync(memory, warnings.append)
+        elif _is_forgetting(memory):
+            from gitmem.memory.forget import finish
+
+            finish(memory, warnings.append)
+    except (GitmemError, OSError) as error:
+        warnings.append(f"The backup failed, and the next capture tries again. {error}")
+    packing.pack_if_due(memory.git)
+    return warnings
+
+
+def health(memory: Memory) -> Iterator[Check]:
+    remote = Remote.of(memory)
+    yield _backup(memory, remote) if remote else Check("Backup", "none. See: gitmem remote --help")
+    if _is_forgetting(memory):
+        command = "sync" if remote else "capture"
+        yield Check("Forget", f"not finished, so copies remain. Run: gitmem {command}", "error")
+    for path in memory.git.paths("grep", "-lzF", disputes.CLUE, "--", "*.md", ok=(0, 1)):
+        with suppress(GitmemError):
+            if memory.holds(path) and (found := disputes.find(decode(memory.read(path) or b""))):
+                yield Check("Sync", disputes.describe(path, found), "warning")
+
+
+def _is_forgetting(memory: Memory) -> bool:
+    return (memory.state / "erasure.json").exists()
+
+
+def _backup(memory: Memory, remote: Remote) -> Check:
+    age = when.ago(datetime.fromisoformat(remote.backed_up)) if remote.backed_up else "never"
+    text = f"{remote.name}, last good backup: {age}"
+    if remote.failure:
+        return Check("Backup", f"{text}. The last try failed: {remote.failure}", "error")
+    if not (remote.backed_up and memory.git.resolve(SYNCED)):
+        return Check("Backup", f"{text}. Run: gitmem sync", "warning")
+    unsent = int(memory.git.text("rev-list", "--count", "HEAD", f"^{SYNCED}", "--"))
+    return Check("Backup", f"{text}, {plural(unsent, 'commit')} since" if unsent else text)

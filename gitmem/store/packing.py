@@ -1,0 +1,52 @@
+"""Keep the repository small, and destroy what no ref leads to."""
+
+import os
+import subprocess
+import time
+from contextlib import suppress
+
+from gitmem.store.git import Git, GitError
+
+_MOST_LOOSE = 500
+_MOST_PACKS = 12
+_LEFTOVERS = ("ORIG_HEAD", "FETCH_HEAD", "COMMIT_EDITMSG", "fast_import_crash_*", "gitmem/index")
+_PATIENCE_SECONDS = 600
+
+
+def pack_if_due(git: Git) -> "subprocess.Popen[bytes] | None":
+    """Starts git's own upkeep, with thresholds that suit many small commits, and does not wait."""
+    # Git judges by one folder of the 256, so the same sample tells whether it would do anything.
+    loose, packs = (_names(git, folder) for folder in ("17", "pack"))
+    many_packs = sum(name.endswith(".idx") for name in packs) > _MOST_PACKS
+    if len(loose) <= -(-_MOST_LOOSE // 256) and not many_packs:
+        return None
+    limits = (f"gc.auto={_MOST_LOOSE}", f"gc.autoPackLimit={_MOST_PACKS}", "gc.autoDetach=false")
+    options = [word for limit in limits for word in ("-c", limit)]
+    return git.start(*options, "gc", "--auto", "--quiet", streams=subprocess.DEVNULL)
+
+
+def _names(git: Git, folder: str) -> list[str]:
+    path = git.folder / "objects" / folder
+    return os.listdir(path) if path.is_dir() else []
+
+
+def purge(git: Git) -> None:
+    """Empty the reflogs, except the stash, and delete every object that nothing else holds."""
+    names = git.text("for-each-ref", "--format=%(refname)").splitlines()
+    for name in ("HEAD", *names):
+        if name != "refs/stash":
+            with suppress(GitError):  # it has no reflog
+                git.run("reflog", "expire", "--expire=all", name)
+    for pattern in _LEFTOVERS:
+        for path in git.folder.glob(pattern):
+            path.unlink()
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        try:
+            git.run("gc", "--quiet", "--prune=now")
+        except GitError as error:
+            if "already running" not in error.stderr or time.monotonic() > deadline:
+                raise
+            time.sleep(0.2)
+        else:
+            return

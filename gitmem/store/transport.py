@@ -1,0 +1,141 @@
+"""Talk to a remote through git, so that keys and credential helpers work. Nothing prompts."""
+
+import os
+import re
+from pathlib import Path
+from typing import Literal
+from urllib.parse import unquote
+
+from gitmem.errors import GitmemError, UsageError
+from gitmem.store.git import Git, GitError
+
+Exposure = Literal["private", "public", "unknown"]
+
+_FORGES = ("github.com", "gitlab.com", "bitbucket.org", "codeberg.org", "git.sr.ht", "gitea.com")
+_SCHEMES = ("https", "http", "ssh", "git+ssh", "git", "file")
+_LOGIN = re.compile(r"(?i)(?<=://)[^/\s]*@")
+_SSH = re.compile(
+    r"(?i)(?:git\+)?ssh://(?:[^/]*@)?([^/:]+)(?::\d+)?/(.*)|(?:[^/]*@)?([^/:]{2,}):(.*)"
+)
+_PROGRESS = re.compile(r"(?m)^(?:hint:|(?:remote: )?(?:\w+ (?:objects|deltas)|Total|Delta)\b).*")
+_SILENT = {"SSH_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never", "GCM_INTERACTIVE": "never"}
+
+
+class Outpaced(GitmemError):
+    """Somebody else pushed first."""
+
+
+def checked(typed: str) -> str:
+    """The address to store. A folder's is made absolute."""
+    url = typed.strip()
+    scheme, has_scheme, rest = url.partition("://")
+    is_odd = not url.isprintable() or url[:1] in "-" or re.match(r"[\w+.-]+::", url)
+    if is_odd or (has_scheme and scheme.lower() not in _SCHEMES):
+        raise UsageError("A remote is an ssh or https address, or the folder of a bare repository.")
+    if has_scheme:
+        return f"{scheme.lower()}://{rest}"
+    return url if _SSH.fullmatch(url) else os.path.abspath(os.path.expanduser(url))
+
+
+def shown(url: str) -> str:
+    """Without the login, since a token may stand in place of the user's name."""
+    return _LOGIN.sub("", url) if url.startswith("http") else re.sub(r":[^/@]+@", "@", url)
+
+
+class Transport:
+    def __init__(self, git: Git, url: str, patience: int) -> None:
+        self._git, self._url, self._patience = git, url, patience
+
+    @property
+    def folder(self) -> Path | None:
+        path = Path(self._url.removeprefix("file://"))
+        return path if path.is_absolute() else None
+
+    def refs(self) -> dict[str, str]:
+        """The remote's branches and tags, each with its id; HEAD with the name of its branch."""
+        listed = self._run("ls-remote", "--symref", "--", self._url, "HEAD", "heads/*", "tags/*")
+        pairs = (line.removeprefix("ref: ").split("\t") for line in reversed(listed.splitlines()))
+        return {name: value for value, name in pairs}
+
+    def fetch(self, branch: str, into: str) -> str | None:
+        """None if the remote has no such branch."""
+        options = ("--progress", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--refmap=")
+        try:
+            self._run(
+                "fetch", *options, "--no-recurse-submodules", "--", self._url, f"+{branch}:{into}"
+            )
+        except GitmemError as error:
+            if "couldn't find remote ref" not in str(error):
+                raise
+            return None
+        return self._git.resolve(into)
+
+    def push(self, commit: str, branch: str, expected: str | None, rewrites: bool) -> None:
+        """A rewrite holds a lease: it fails unless the branch is still at `expected`."""
+        options = ["--progress", "--porcelain", "--no-follow-tags", "--recurse-submodules=no"]
+        options += [f"--force-with-lease={branch}:{expected}"] if rewrites else []
+        try:
+            self._run("push", *options, "--", self._url, f"{commit}:{branch}")
+        except GitmemError as error:
+            if self.refs().get(branch) != expected:
+                raise Outpaced(str(error)) from None
+            raise
+
+    def exposure(self) -> Exposure:
+        """Whether a stranger could read it, found by asking without any credential."""
+        url = self._resolved(self._url)
+        if url.startswith("file://") or os.path.isabs(url):
+            return "private"
+        if url.startswith("git://"):
+            return "public"
+        for address in (self._url, url):
+            found = None if re.match("https?://", address) else _SSH.fullmatch(address)
+            host, path = (
+                [part for part in found.groups() if part is not None] if found else ("", "")
+            )
+            if forge := next(
+                (f for f in _FORGES if re.fullmatch(rf"(\w*ssh\.)?{f}", host.lower())), ""
+            ):
+                url = f"https://{forge}/{path.lstrip('/')}"
+                url = twin if (twin := self._resolved(url)).startswith("http") else url
+                break
+        return (
+            _ask_anonymously(shown(url), self._patience)
+            if re.match("https?://", url)
+            else "unknown"
+        )
+
+    def _resolved(self, url: str) -> str:
+        return self._git.text("ls-remote", "--get-url", "--", url)
+
+    def _run(self, command: str, *args: str) -> str:
+        # Without the check, a fetched tree could name `..` or `.git`.
+        options = ("-c", "fetch.fsckObjects=true", "-c", "fetch.fsck.zeroPaddedFilemode=ignore")
+        try:
+            output = self._git.run(*options, command, *args, env=_SILENT, timeout=self._patience)
+        except GitError as error:
+            said = f"{error.stderr}\n" + "\n".join(re.findall(r"(?m)^!\t.*\t(.*)", error.stdout))
+            said = " ".join(_PROGRESS.sub("", said.replace("\r", "\n")).split())
+            said = _LOGIN.sub("", said.replace(self._url, shown(self._url)))
+            for password in re.findall(r"://[^/:]*:([^/]+)@", self._url):
+                said = said.replace(password, "…").replace(unquote(password), "…")
+            verb = {"push": "push to"}.get(command, "read")
+            raise GitmemError(f"Cannot {verb} {shown(self._url)}: {said[-600:]}") from None
+        return output.decode(errors="replace")
+
+
+def _ask_anonymously(url: str, patience: int) -> Exposure:
+    """Not through git, which would bring .netrc, stored headers and certificates along."""
+    from http.client import HTTPException
+    from urllib.error import HTTPError
+    from urllib.request import Request, urlopen
+
+    address = f"{url.rstrip('/')}/info/refs?service=git-upload-pack"
+    try:
+        with urlopen(Request(address, headers={"User-Agent": "git/2"}), timeout=patience) as reply:
+            return "unknown" if reply.headers.get_content_type() == "text/html" else "public"
+    except HTTPError as error:
+        error.close()
+        return "private" if error.code in (401, 403, 404) else "unknown"
+    except (OSError, HTTPException, ValueError):
+        return "unknown"
