@@ -29,11 +29,11 @@ Streams = dict[int, int]  # and their sizes
 class Matches:
     """The items that have a term. For a common term, only some of them."""
 
-    def __init__(self, corpus: Corpus, term: Term) -> None:
-        latest = corpus.matching(term.expression, _MOST_MATCHES)
+    def __init__(self, corpus: Corpus, term: Term, most: int) -> None:
+        latest = corpus.matching(term.expression, most)
         self.term, self.start = term, term.spellings[0][:4]
         self.numbers = set(latest)
-        self.is_complete = len(latest) < _MOST_MATCHES
+        self.is_complete = len(latest) < most
         count = float(len(latest))
         if not self.is_complete:
             count *= corpus.size / corpus.size_from(latest[-1])
@@ -56,7 +56,8 @@ class Candidates(NamedTuple):
 
 
 def find(corpus: Corpus, query: Query, wanted: int) -> Candidates:
-    found = sorted((Matches(corpus, term) for term in query.terms), key=lambda m: -m.weight)
+    most = max(_MOST_MATCHES, wanted)
+    found = sorted((Matches(corpus, term, most) for term in query.terms), key=lambda m: -m.weight)
     # A question that misquotes something still has its other words.
     if query.is_keywords and any(each.term.required and not each.numbers for each in found):
         return Candidates([], {})

@@ -9,7 +9,7 @@ he her here hers herself him himself his how i if in into is isn it its itself j
 might more most much must my no nor not of off on once only or other our ours out over own re s same
 shall she should so some such t than that the their theirs them then there these they this those
 through to too until up us ve very was wasn we were what when where whether which while who whom
-whose why will with would you your yours
+whose why will with would you your yours aren couldn hadn hasn haven shouldn weren wouldn
 """
 # Words with which a question asks, and which its answer need not have.
 _ASKING_WORDS = """

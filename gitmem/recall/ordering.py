@@ -1,8 +1,9 @@
 """Put scored items in order: sources before summaries, news before repeats, new before old."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import timedelta
+from functools import cache
 from itertools import islice
 
 from gitmem.files.items import Item
@@ -72,10 +73,10 @@ def _are_alike(one: Scored, other: Scored) -> bool:
 
 
 def _newer_first(waiting: list[Scored]) -> Iterator[Scored]:
-    rulings = {each for each in waiting if _is_ruling(each)}
+    is_ruling = cache(_is_ruling)
     while waiting:
         best = waiting[0]
-        while newer := next((e for e in waiting if _overrules(e, best, e in rulings)), None):
+        while newer := next((e for e in waiting if _overrules(e, best, is_ruling)), None):
             best = newer
         waiting.remove(best)
         yield best
@@ -92,18 +93,18 @@ def _is_ruling(scored: Scored) -> bool:
     )
 
 
-def _overrules(new: Scored, old: Scored, is_ruling: bool) -> bool:
+def _overrules(new: Scored, old: Scored, is_ruling: Callable[[Scored], bool]) -> bool:
     """Whether `new` is a later word on the same matter."""
-    if new.score < 0.25 * old.score or not (common := new.terms & old.terms):
+    is_later = _is_later(new.item, old.item)
+    may_be_later = is_later or (new.item.time and not old.item.time)
+    if not may_be_later or new.score < 0.25 * old.score or not (common := new.terms & old.terms):
         return False
-    if not is_ruling:
-        are_written = "message" not in (new.item.kind, old.item.kind)
-        is_as_good = common == old.terms and new.score >= 0.75 * old.score
-        return are_written and is_as_good and _is_later(new.item, old.item)
+    are_written = "message" not in (new.item.kind, old.item.kind)
+    if is_later and are_written and common == old.terms and new.score >= 0.75 * old.score:
+        return True
     share = sum(each.weight for each in common) / sum(each.weight for each in old.terms)
     is_same_matter = common == old.terms or len((new.words & old.words) - english.STOP_WORDS) >= 2
-    is_later = _is_later(new.item, old.item) or bool(new.item.time and not old.item.time)
-    return share >= 0.4 and is_same_matter and is_later
+    return share >= 0.4 and is_same_matter and is_ruling(new)
 
 
 def _is_later(new: Item, old: Item) -> bool:

@@ -13,6 +13,7 @@ from gitmem.store.terms import is_unspaced, tokens
 
 MAX_CHARACTERS = 2_000
 _MOST_TERMS = 32
+_LONGEST_WORD = 12  # characters, in a script without spaces
 _QUOTED = re.compile(r'["“„「]([^"“”「」]*)["”“」]')
 _CLITIC = re.compile(r"(?<=\w)['’](?:s|d|ll|re|ve|m)\b")
 _KOREAN_PARTICLES = "은는이가을를에의도와과로만"
@@ -22,6 +23,7 @@ class Term(NamedTuple):
     spellings: tuple[str, ...]  # any one of them matches; each is one or more tokens
     weight: float = 1.0
     required: bool = False
+    is_date: bool = False
 
     @property
     def expression(self) -> str:
@@ -53,7 +55,8 @@ def parse(text: str, now: datetime, zone: tzinfo | None) -> Query:
     phrases = [_phrase(found, required=True) for q in _QUOTED.findall(text) if (found := tokens(q))]
     rest, dates, periods = query_dates.split(_QUOTED.sub(" ", text), now, zone)
     loose = [term for word in _CLITIC.sub("", rest).split() for term in _terms(word)]
-    telling = [term for term in loose if not _is_among(term, english.STOP_WORDS)]
+    stop_words = english.STOP_WORDS - _names(text)
+    telling = [term for term in loose if not _is_among(term, stop_words)]
     subject = [term for term in telling if not _is_among(term, english.ASKING_WORDS)]
     if phrases or subject or dates:
         terms = phrases + subject + [_date_as_text(date) for date in dates]
@@ -70,6 +73,13 @@ def _phrase(words: Sequence[str], weight: float = 1.0, required: bool = False) -
     return Term((" ".join(words),), weight, required)
 
 
+def _names(text: str) -> set[str]:
+    """Words with a capital in the middle of a sentence: Will, May, IT, NOT."""
+    if text.istitle() or text.isupper():
+        return set()
+    return {word.lower() for word in re.findall(r"(?<=\w )[A-Z][A-Za-z]+", text)}
+
+
 def _is_among(term: Term, words: frozenset[str]) -> bool:
     return words.issuperset(term.spellings[0].split())
 
@@ -77,7 +87,8 @@ def _is_among(term: Term, words: frozenset[str]) -> bool:
 def _date_as_text(written: str) -> Term:
     """A date may be when something was said, or part of what was said."""
     words = tokens(written)
-    return _phrase(words[1:] if words[0] in ("in", "on", "of", "during") else words, 0.5)
+    term = _phrase(words[1:] if words[0] in ("in", "of", "during") else words, 0.5)
+    return term._replace(is_date=query_dates.is_absolute(written))
 
 
 def _terms(word: str) -> Iterator[Term]:
@@ -98,7 +109,7 @@ def _compound(parts: list[str]) -> Iterator[Term]:
 
 def _pairs(characters: list[str]) -> Iterator[Term]:
     """Where words cannot be told apart, any two characters in a row may be one."""
-    if len(characters) != 2:
+    if len(characters) != 2 and len(characters) <= _LONGEST_WORD:
         yield _phrase(characters)
     yield from (_phrase(pair, 0.7) for pair in pairwise(characters))
     if len(characters) == 2 and characters[1] in _KOREAN_PARTICLES:

@@ -15,7 +15,7 @@ _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday",
 _NUMBERS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
 _UNIT_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
 _YEARS_BACK = 12
-_CLUES = {*_MONTH_NAMES, "yesterday", "today", "tonight", "last", "past", "this", "ago", "on"}
+_CLUES = {*_MONTH_NAMES, "yesterday", "today", "tonight", "last", "past", "this", "ago"}
 
 _MONTH = "|".join(sorted(_MONTH_NAMES, reverse=True))
 _DAY = r"\d\d?(?!\d)"
@@ -28,7 +28,7 @@ _ABSOLUTE = (
 )
 _RELATIVE = (
     r"\b(?:(?P<named>yesterday|last night|today|tonight|this (?:morning|afternoon|evening))"
-    rf"|(?:last|on) (?P<weekday>{'|'.join(_WEEKDAYS)})"
+    rf"|last (?P<weekday>{'|'.join(_WEEKDAYS)})"
     r"|(?P<which>last|past|this) (?:(?P<span>\d{1,3}) )?(?P<unit>day|week|month|year)s?"
     rf"|(?P<count>\d{{1,3}}|{'|'.join(_NUMBERS)}) (?P<ago>day|week|month|year)s? ago)\b"
 )
@@ -63,6 +63,11 @@ def split(text: str, now: datetime, zone: tzinfo | None) -> tuple[str, list[str]
     return rest, written, sorted(periods, reverse=True)[:50]
 
 
+def is_absolute(written: str) -> bool:
+    """Whether these words mean the same time whenever they are said."""
+    return re.match(_ABSOLUTE, written) is not None
+
+
 def _absolute(found: re.Match[str], today: date) -> list[Days]:
     if found["iso"]:
         return [_calendar(*map(int, found["iso"].split("-")))]
@@ -76,7 +81,12 @@ def _absolute(found: re.Match[str], today: date) -> list[Days]:
         return [_calendar(int(found["year"]), month, int(day or 0))]
     latest = today.year - ((month, int(day or 0)) > (today.month, today.day))
     years = 1 if found["lead"] in ("last ", "this ") else _YEARS_BACK
-    return [_calendar(latest - back, month, int(day or 0)) for back in range(years)]
+    is_leap_day = (month, day) == (2, "29")
+    return [
+        _calendar(year, month, int(day or 0))
+        for year in range(latest, latest - years, -1)
+        if year % 4 == 0 or not is_leap_day
+    ]
 
 
 def _calendar(year: int, month: int = 0, day: int = 0) -> Days:

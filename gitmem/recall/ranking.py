@@ -75,13 +75,15 @@ class _Scorer:
             score += 0.3  # what it asks about may be put in other words altogether
         if self._query.asks_when and english.says_when(scored.tokens):
             score *= _SAYS_WHEN
+        if timeliness == 1 and any(each.term.is_date for each in scored.terms):
+            timeliness = _SOON_AFTER
         return score * timeliness
 
     def _written(self, scored: Scored) -> float:
         own = [each for each in self._subjects if each in scored.terms]
         pairs = self._paired(scored)
         score = sum(m.weight * (_IN_A_NOTE + _IN_THE_SAME_PAIR * (m.start in pairs)) for m in own)
-        score *= _brevity(scored.item) * _ALL_TERMS ** (len(own) / (len(self._subjects) or 1))
+        score *= _brevity(scored.item) * self._coverage(len(own))
         if not self._names.isdisjoint(scored.terms):
             score = (score or 0.1) * _NAMED_SPEAKER
         return score * _LONG_TERM if scored.item.kind == "fact" else score
@@ -90,7 +92,7 @@ class _Scorer:
         """A reply seldom repeats the words of what it answers, so its surroundings count too."""
         item, number = scored.item, scored.number
         shares = list(self._shares(scored))
-        score: float = sum(
+        score = sum(
             matches.weight * (share + _surroundings(matches, number))
             for matches, share in zip(self._subjects, shares, strict=True)
         )
@@ -99,7 +101,7 @@ class _Scorer:
             if not is_near and self._timeliness(item) == 1:
                 return 0
         covered = sum(bool(each.count(number - 2, number + 1)) for each in self._subjects)
-        score = (score or 0.1) * _ALL_TERMS ** (covered / (len(self._subjects) or 1))
+        score = (score or 0.1) * self._coverage(covered)
         if item.speaker in self._named:
             score *= _NAMED_SPEAKER
         if english.is_about_the_listener(scored.tokens):
@@ -107,6 +109,9 @@ class _Scorer:
         if re.search(r"[a-z] [A-Z][a-z]", item.text[:_SCANNED_CHARACTERS]):
             score *= _HAS_A_NAME
         return score
+
+    def _coverage(self, terms: int) -> float:
+        return math.pow(_ALL_TERMS, terms / (len(self._subjects) or 1))
 
     def _shares(self, scored: Scored) -> Iterator[float]:
         number, pairs = scored.number, self._paired(scored)

@@ -40,11 +40,12 @@ def refresh(memory: Memory) -> None:
 
     def update(_: ExitStack) -> None:
         for name, stamps in _on_disk(memory).items():
-            if opened := _open(memory, name, stamps):
-                opened[0].close()
+            with ExitStack() as shelf:
+                _open(memory, name, stamps, shelf)
 
     with suppress(sqlite3.DatabaseError):  # the next search reads the files themselves
         _repairing(memory, update)
+    memory.ledger.channels()  # a search in a sandbox could not bring the ledger up to date
 
 
 def consult(view: View, use: Callable[[list[Shelf]], T]) -> T:
@@ -75,17 +76,26 @@ def _shelves(view: View, stack: ExitStack) -> list[Shelf]:
     blobs = _committed(memory, view.commit) if view.commit else None
     missing = set(blobs) if blobs is not None else set().union(*on_disk.values())
     for name, stamps in on_disk.items():
-        if opened := _open(memory, name, stamps):
+        if opened := _open(memory, name, stamps, stack):
             index, stored = opened
-            stack.callback(index.close)
-            held, wanted = (stored, stamps) if blobs is None else (index.blobs(), blobs)
-            hidden = set() if held == wanted else {p for p in held if held[p] != wanted.get(p)}
-            missing -= held.keys() - hidden
+            if blobs is None:
+                hidden = _outdated(memory, index, stored, stamps)
+            else:
+                hidden = {path for path, blob in index.blobs().items() if blob != blobs.get(path)}
+            missing -= stored.keys() - hidden
             shelves.append(Shelf(index, hidden))
     if missing:
         index = stack.enter_context(closing(_read_directly(view, sorted(missing))))
         shelves.insert(0, Shelf(index, set()))
     return shelves
+
+
+def _outdated(memory: Memory, index: Index, stored: Stamps, stamps: Stamps) -> set[str]:
+    if stored == stamps:
+        return set()
+    blobs = index.blobs()
+    suspects = (path for path, stamp in stored.items() if stamp != stamps.get(path))
+    return {p for p in suspects if p not in stamps or _identify(memory, p, 0).blob != blobs[p]}
 
 
 def _committed(memory: Memory, commit: str) -> dict[str, str]:
@@ -114,23 +124,22 @@ def _on_disk(memory: Memory) -> dict[str, Stamps]:
     return dict(sorted(shelves.items(), reverse=True))
 
 
-def _open(memory: Memory, name: str, stamps: Stamps) -> tuple[Index, Stamps] | None:
+def _open(
+    memory: Memory, name: str, stamps: Stamps, stack: ExitStack
+) -> tuple[Index, Stamps] | None:
     """A shelf, updated if it can be written and then held still, with the stamps that it has."""
     zone = memory.zone or (time.tzname, time.timezone)
     edition = f"{__version__} {zone} {sorted(memory.allowed_secrets)}"
-    with ExitStack() as stack, _unless_unwritable():
-        index = Index(memory.cache / f"search-{name}.sqlite", edition)
-        stack.callback(index.close)
+    with _unless_unwritable():
+        index = stack.enter_context(closing(Index(memory.cache / f"search-{name}.sqlite", edition)))
         index.database.execute("BEGIN")
-        stored = index.stamps()
-        if stored != stamps or index.has_remnants():
-            index.database.rollback()
-            with _unless_unwritable():
-                _update(memory, index, stamps)
-                stored = stamps
-            index.database.execute("BEGIN")
-        stack.pop_all()
-        return index, stored
+        if (stored := index.stamps()) == stamps and not index.has_remnants():
+            return index, stored
+        index.database.rollback()
+        with _unless_unwritable():
+            _update(memory, index, stamps)
+        index.database.execute("BEGIN")
+        return index, index.stamps()
     return None
 
 

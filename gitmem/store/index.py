@@ -148,9 +148,9 @@ def _row(item: Item) -> Row:
 
 
 @lru_cache(maxsize=1)
-def _seconds(time: datetime, _fold: int) -> float:
+def _seconds(time: datetime, _fold: int) -> float | None:
     """Items in a row often share a time. In the repeated hour of autumn, only the fold differs."""
-    return time.timestamp()
+    return time.timestamp() if 1 < time.year < 9999 else None  # some programs write 1 for never
 
 
 def _words(path: str, rows: list[Row], first: int) -> Iterator[tuple[int, str]]:
