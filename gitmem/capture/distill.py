@@ -24,9 +24,9 @@ from gitmem.capture.model import (
     Model,
     ModelUnavailable,
     PromptTooLong,
+    json_object,
     load_prompt,
 )
-from gitmem.capture.model import json_object
 from gitmem.capture.summary import BUILT_IN
 from gitmem.errors import GitmemError
 from gitmem.files.ledger import Record

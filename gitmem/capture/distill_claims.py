@@ -11,13 +11,13 @@ from gitmem.files.facts import gist
 from gitmem.files.text import words
 
 _FILLER = frozenset(
-    words("""a about actually again agreed all also always am an and any anymore anyway are as at be
-        been btw but by change changed choose chose correction d decide decided decision do does
-        ever fact final for forget forward from future fyi go going had has have hey i in instead
-        is it its just keep let lets like ll m me mind my new note now of oh ok okay on our owner
-        plan please pls prefer preference preferred prefers re really reference remember s settled
-        should so stick sticking switch switched switching that the their then they this to update
-        us use used user uses using ve want wants was we well were will with would yes you""")
+    words("""a about actually again agreed all also always am an and any anymore anyway are as at
+        be been btw but by change changed choose chose correction d decide decided decision do
+        does ever fact final for forget forward from future fyi go going has have hey i in
+        instead is it its just keep let lets like ll m me mind my new note now of oh ok okay on
+        our owner plan please pls prefer preference preferred prefers re really reference
+        remember s settled should so stick sticking switch switched switching that the then this
+        to update us use used user uses using ve want wants we well will with would yes you""")
 )
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]{2,}")
 _SWITCH = re.compile(r"\b(?:switch|mov|migrat|chang)\w* (?:(.*?) )?from (.+?) to (.+)")
@@ -30,6 +30,7 @@ _PURPOSE = re.compile(r"^for ([^,]+),|\b(?:for|as) ([^,;]+?)(?=[,;]|$| (?:we|i|l
 _REASON = re.compile(r" (?:because|since|so that) .*| [-—–] .*")
 _CHOOSES = re.compile(r"\b(?:us(?:e|es|ing)|with|(?:switch|mov)\w* to|prefers?|chose|d on)\b")
 _IS = re.compile(r"(.+?) (?:is|are) (.+)")
+_IS_NAMED = re.compile(r"\b(?i:my|our|the) [\w' -]+ is (?:now )?(?:[A-Z][\w&'.-]* ?)+(?:now)?\W*$")
 _CORRECTS = re.compile(
     r"\b(?:actually|instead|switch\w*|correction|(?<!from )now|after all|change of plans?)\b"
 )
@@ -40,6 +41,8 @@ _BROAD = frozenset(
         """api app backend client code frontend project repo server servic sit stack test ui web"""
     )
 )
+_SEVERAL = frozenset(words("aunt brother child colleagu cousin daughter friend sister son uncl"))
+_TITLES = frozenset(words("dr mr mrs ms"))
 # Two of a kind in the same place exclude each other.
 _KINDS = tuple(
     map(
@@ -78,6 +81,7 @@ class Claim:
     wanted: frozenset[str]
     rejected: frozenset[str]
     purpose: frozenset[str]
+    ends_in_name: bool  # as in "our supplier is Hofer Mill"
 
     def repeats(self, old: "Claim") -> bool:
         if gist(self.text) == gist(old.text):
@@ -106,10 +110,11 @@ class Claim:
             is_other = not (self.wanted <= old.wanted or old.wanted <= self.wanted)
             return is_other and (is_said or not (beyond_doubt or self.purpose <= _BROAD))
         mine, theirs = _IS.match(self.text), _IS.match(old.text)
-        if is_said and mine and theirs:
-            subject = stems(mine[1])
-            return len(subject) > 1 and subject == stems(theirs[1])
-        return False
+        if not (mine and theirs and stems(mine[1]) == stems(theirs[1])) or self.rejected:
+            return False
+        if self.ends_in_name and old.ends_in_name:
+            return bool(stems(mine[1]) - _SEVERAL) and not old.wanted & stems(mine[2]) - _TITLES
+        return is_said and len(stems(mine[1])) > 1
 
 
 @lru_cache(maxsize=4096)
@@ -124,7 +129,8 @@ def claim(sentence: str) -> Claim:
         if found := _PURPOSE.search(part):
             purpose += f" {found[1] or found[2]}"
             parts[at] = part[: found.start()] + " " + part[found.end() :]
-    return Claim(text, stems(parts[0]), stems(parts[1]), stems(purpose))
+    is_named = bool(_IS_NAMED.search(sentence))
+    return Claim(text, stems(parts[0]), stems(parts[1]), stems(purpose), is_named)
 
 
 def _in_same_order(new: str, old: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from functools import cached_property
@@ -97,21 +97,31 @@ def _unseen(change: Change, baseline: Baseline, paths: set[str]) -> dict[tuple[s
     seen: Counter[str] = Counter()
     for path in paths:
         for item in _items(memory, path, decode(memory.git.blob(baseline.commit, path) or b"")):
-            if f"{path}:{item.line}" not in left:
-                seen.update(_units(item))
+            seen.update(_units(item)[: _lines_before(item, left)])
     found = {}
     for path in sorted(paths):
         for item in _items(memory, path, _text(change, path)):
             new = []
-            for unit in _units(item):
+            for number, unit in enumerate(_units(item)):
                 seen[unit] -= 1
-                new.append(seen[unit] < 0)
-            if all(new):
-                found[path, item.line] = item
-            elif any(new):
-                lines = (line for line, is_new in zip(_lines(item), new, strict=True) if is_new)
-                found[path, item.line] = replace(item, text="\n".join(lines))
+                if seen[unit] < 0:
+                    new.append(number)
+            if new:
+                found[path, item.line] = item if item.kind == "entry" else _part(item, new)
     return found
+
+
+def _lines_before(item: Item, places: set[str]) -> int:
+    """How many of the item's lines come before the first of these places."""
+    numbers = range(len(_lines(item)))
+    return next((n for n in numbers if f"{item.path}:{item.line + n}" in places), len(numbers) + 1)
+
+
+def _part(item: Item, numbers: Sequence[int]) -> Item:
+    lines = _lines(item)
+    if len(numbers) >= len(lines):
+        return item
+    return replace(item, line=item.line + numbers[0], text="\n".join(lines[n] for n in numbers))
 
 
 def _units(item: Item) -> list[str]:
@@ -138,9 +148,13 @@ def _dated_from(change: Change, since: date, edited: set[str]) -> dict[tuple[str
         for item in _items(memory, path, _text(change, path))
         if item.time and item.time.date() >= since
     ]
-    refs = {item.id or f"{item.path}:{item.line}": item for item in found}
-    cited = memory.ledger.known(refs, "supports")
-    return {(item.path, item.line): item for ref, item in refs.items() if ref not in cited}
+    places = (f"{item.path}:{line}" for item in found for line in range(item.line, item.end + 1))
+    cited = memory.ledger.known([*places, *(item.id for item in found)], "supports")
+    return {
+        (item.path, item.line): _part(item, range(uncited))
+        for item in found
+        if item.id not in cited and (uncited := _lines_before(item, cited))
+    }
 
 
 def _items(memory: Memory, path: str, text: str) -> Iterator[Item]:
@@ -188,11 +202,8 @@ def _evidence(change: Change, found: list[Item]) -> Iterator[Evidence]:
 
 
 def _content(item: Item) -> str:
-    if stamp := _TOPIC_STAMP.match(item.text):
-        return item.text[stamp.end() :]
-    if "<gitmem-briefing>" in item.text or "<!-- openclaw:dreaming" in item.text:
-        return "\n".join(block.text for block in markdown.blocks(item.text))
-    return item.text
+    stamp = _TOPIC_STAMP.match(item.text)
+    return markdown.without_echoes(item.text[stamp.end() if stamp else 0 :])
 
 
 def _is_private(memory: Memory, key: str) -> bool:

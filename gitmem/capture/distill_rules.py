@@ -14,7 +14,7 @@ _LONGEST = 300
 _OPENER = (
     r"(?:(?:ok|okay|also|and|so|oh|hey|btw|fyi|then|now|actually|yes|yeah|no|right|alright|please"
     r"|pls|important|note|update|one more thing|by the way|change of plans?|in general|just)\W+)*"
-    r"(?:(?:for|in) [\w ./-]{2,40}?,? )??"
+    r"(?:(?:for|in)(?: [\w./-]+){1,3}?,? )??"
 )
 _CHOOSE = (
     "use|go with|switch|stick|keep|stay|stop|drop|move|migrate|adopt|standardi[sz]e|host|deploy"
@@ -27,23 +27,28 @@ _DO = (
     "|update|test|pin|sign|confirm|convert|quote|list|return|rebase|squash|force|hard-?code|wrap"
 )
 _PATTERNS = {
-    facts.FACTS: r"(?:(?:can|could) you (?:please )?)?(?:remember(?: this)?(?: for \w+(?: \w+)?)?"
+    facts.FACTS: r"(?:(?:can|could) you (?:please )?)?(?:remem?ber(?: this)?(?: for \w+(?: \w+)?)?"
     r"(?: that|:|,| -)?|(?:keep|bear) in mind(?: that|:|,)?|don'?t forget(?: that|:)"
-    r"|(?:note )?for (?:future reference|the future|the record)[,:]?|correction:) "
+    r"|make a note(?: that|:)|correction:|(?:note |you know )?for (?:future reference|the future"
+    r"|the record|next time|(?:later|future) sessions)[,:]?) "
     r"(?!to |when |how |what |why |where |who |if |time |the time |me |last )",
-    facts.DECISIONS: r"(?:we(?:'ve| have)? (?:decided|agreed|chose|settled on)"
-    rf"|i(?:'ve| have)? (?:decided (?:that|on|against|(?:not )?to (?=not |{_CHOOSE}))|settled on)"
-    r"|(?:let'?s|we'll|we will) (?:go with|stick (?:with|to)|use|switch|standardi[sz]e on)"
+    facts.DECISIONS: r"(?:we(?:'?ve| have)? (?:decided|agreed|chose|settled on)"
+    rf"|i(?:'?ve| have)? (?:decided (?:that|on|against|(?=the |we |our )|(?:not )?to (?=not |{_CHOOSE}))|settled on)"
+    r"|(?:let'?s|we'll|we will) (?:go with|stick (?:with|to)|use|switch|standardi[sz]e on)(?! \d)"
     r"|(?:we'?re|we are|i'?m|i am) (?:going with|sticking with|switching|standardi[sz]ing on)"
+    r"|we(?:'?re| are) staying (?:on|with)|we (?:only )?use(?= .+ (?:in this|everywhere))"
     r"|(?:final )?decision(?: made)?:|decided(?::| to| on| that)) ?",
     facts.PREFERENCES: r"(?:i (?:really |much |strongly |generally |always |usually )?prefer"
-    r"|i (?:always|never) want|my preference is|(?:from now on|going forward|in (?:the )?future),?"
+    r"|i (?:always|never) want|my (?:rule|preference) is|i(?:'?m| am)(?= allergic to )"
+    r"|(?:from now on|going forward|in (?:the )?future),?"
     rf"|(?:we |you should |you must )?(?:always|never|(?:don'?t|do not) ever)(?= (?:{_DO})\b)"
-    r"|(?:new |house |standing )?(?:rule|preference):|(?=.+ (?:from now on|going forward)\W*$)) ?",
+    r"|(?:new |house |standing )?(?:rule|preference):"
+    rf"|(?=(?:{_DO}|let'?s|i want|i'?d rather|don'?t|stop|no more)\b.+"
+    r" (?:from now on|going forward|in general|every time|by default)\W*$)) ?",
 }
 _STATES = {name: re.compile(_OPENER + cue, re.IGNORECASE) for name, cue in _PATTERNS.items()}
 _HINT = re.compile(
-    r"remember|mind|forget|future|record|correction|deci|agreed|chose|settled|with|stick|use"
+    r"remem?ber|note|next time|allergic|staying|general|default|mind|forget|future|record|correction|deci|agreed|chose|settled|with|stick|use"
     r"|switch|standardi|prefer|always|ever|now on|forward|rule"
 )
 _HEADINGS = {
@@ -69,7 +74,8 @@ _LEANS = re.compile(
     re.IGNORECASE,
 )
 _CONCRETE = re.compile(r"(?i:\b(?:my|our|i|we|im|the)\b)|[\d`/_]|\b[A-Z]\w")
-_PEP_TALK = re.compile(r"(?i:\byou(?:rself|'re|'ve)?\b)|!$")
+_PLATITUDE = re.compile(r"(?i)(?:\w+ing \w+ (?:is|can)|sometimes|life|every\w*|nothing)\b|.*!")
+_PEP_TALK = re.compile(r"(?i)\byou(?:rself)?\b")
 
 
 def operations(evidence: Evidence) -> Iterator[Operation]:
@@ -88,20 +94,36 @@ def statements(text: str) -> list[tuple[str, str]]:
     """The subject and words of each lasting statement in what somebody typed."""
     if not _HINT.search(text[:2000].lower()):
         return []
-    return [(subject, s) for s in own_sentences(text) if (subject := _subject(s.replace("’", "'")))]
+    found = ((_subject(sentence.replace("’", "'")), sentence) for sentence in own_sentences(text))
+    return [(subject, _without_request(sentence)) for subject, sentence in found if subject]
+
+
+def _without_request(sentence: str) -> str:
+    """What is to be remembered, without "remember that"."""
+    cue = _STATES[facts.FACTS].match(sentence.replace("’", "'"))
+    is_request = cue and not re.search(
+        r"(?i)correction|actually|\b(?:for|in) (?!mind|future|later|next|the )", cue[0]
+    )
+    return sentence[cue.end() :] if cue and is_request else sentence
 
 
 def _subject(sentence: str) -> str:
     for subject, pattern in _STATES.items():
         if cue := pattern.match(sentence):
             rest = sentence[cue.end() :]
-            if subject == facts.FACTS:
-                is_junk = _PEP_TALK.search(rest.rstrip("!")) or not _CONCRETE.search(rest)
-                is_junk = is_junk and not (re.search(r"that $|: $", cue[0]) and "!" not in rest)
-                if is_junk or len(stems(rest)) < 2:
-                    return ""
+            if subject == facts.FACTS and not _is_a_fact(cue[0], rest):
+                return ""
             return subject if _stands_alone(sentence, rest) else ""
     return ""
+
+
+def _is_a_fact(cue: str, rest: str) -> bool:
+    """People also say "remember" to cheer somebody up."""
+    if len(stems(rest)) < 2:
+        return False
+    if _CONCRETE.search(rest) and not _PEP_TALK.search(rest):
+        return True
+    return cue.lower().endswith(("that ", ": ")) and not _PLATITUDE.match(rest)
 
 
 def _stands_alone(sentence: str, rest: str) -> bool:

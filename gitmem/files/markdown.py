@@ -69,6 +69,14 @@ def blocks(text: str, first_line: int = 1) -> Iterator[Block]:
         start = end
 
 
+def without_echoes(text: str) -> str:
+    lines = text.split("\n")
+    for start in reversed(range(len(lines))):
+        if _ECHO_START.match(lines[start]) and (end := _past(_ECHO_END, lines, start + 1)):
+            del lines[start:end]
+    return "\n".join(lines).strip()
+
+
 def _past(closing: re.Pattern[str], lines: list[str], start: int) -> int | None:
     return next((at + 1 for at in range(start, len(lines)) if closing.match(lines[at])), None)
 

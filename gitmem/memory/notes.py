@@ -32,7 +32,9 @@ def random_id() -> str:
 
 def note(memory: Memory, audience: Audience, text: str) -> Written:
     """Append to today's log or, from a shared channel, to that channel's own."""
-    text = memory.redact(text)
+    text = markdown.without_echoes(memory.redact(text))
+    if not text:
+        raise GitmemError("This only repeats what memory said. Send what is new.")
 
     def edit(change: Change) -> Written:
         now = memory.now()

@@ -1,0 +1,103 @@
+"""What capture does to the contexts and tasks."""
+
+from tests.machine import minutes_ago
+from tests.model_server import ModelServer
+
+ACTIVE = "memory/active_context.md"
+
+
+def exchange(memory, request, outcome, day="2026-03-02", **fields):
+    memory.say(request, f"{day}T09:00:00Z", **{"channel": "desk"} | fields)
+    memory.say(outcome, f"{day}T09:01:00Z", "assistant", **{"channel": "desk"} | fields)
+
+
+def capture_with(memory, server):
+    memory.run("capture", env={"GITMEM_MODEL": "m", "GITMEM_BASE_URL": server.url})
+
+
+def titles(memory):
+    return [task["title"] for task in memory.json("task", "list")]
+
+
+def test_each_private_channel_keeps_its_latest_request_and_outcome(memory):
+    exchange(memory, "Fix the kiln timer.", "The timer is fixed.")
+    exchange(memory, "Price the bowls.", "Bowls cost 18 euros.", channel="shop")
+    exchange(memory, "Order cobalt glaze.", "Ordered two jars of cobalt.", "2026-03-03")
+    memory.say("Remind me to rob the till. Who has cups?", channel="club", shared=True)
+    memory.run("capture")
+    assert [(item["channel"], item["text"]) for item in memory.json("context")] == [
+        ("desk", "Order cobalt glaze. → Ordered two jars of cobalt."),
+        ("shop", "Price the bowls. → Bowls cost 18 euros."),
+    ]
+    assert memory.read(ACTIVE).count(" entry=") == 2
+    assert "till" in memory.out("context", "--channel", "club")
+    assert titles(memory) == []
+
+
+def test_old_items_age_out_and_peoples_lines_stay(memory):
+    exchange(memory, "Price the bowls.", "Bowls cost 18 euros.", channel="shop")
+    exchange(memory, "Fix the kiln timer.", "The timer is fixed.")
+    memory.run("capture")
+    memory.write(ACTIVE, memory.read(ACTIVE).replace("is fixed", "is NOT fixed") + "- By hand\n")
+    exchange(memory, "Order cobalt glaze.", "Ordered two jars.", "2026-04-03")
+    memory.run("capture")
+    text = memory.read(ACTIVE)
+    assert "NOT fixed" in text and "By hand" in text and "cobalt" in text
+    assert "bowls" not in text
+
+
+def test_a_late_old_window_brings_nothing_stale(memory):
+    exchange(memory, "TODO: order cobalt", "Ordered two jars.", "2026-09-03")
+    memory.run("capture")
+    exchange(memory, "TODO: sweep the yard", "Swept it.")
+    exchange(memory, "Price the bowls.", "Bowls cost 18 euros.", channel="shop")
+    memory.run("capture")
+    assert ["cobalt" in item["text"] for item in memory.json("context")] == [True]
+    assert titles(memory) == ["Order cobalt"]
+
+
+def test_a_request_becomes_one_task_for_each_due_date(memory):
+    exchange(memory, "Remind me to pay rent.", "Will do.")
+    exchange(memory, "Remind me on March 5 to pay rent.", "Will do.", "2026-03-03")
+    exchange(memory, "Remind me on April 5 to pay rent.", "TODO: buy myself a hat", "2026-03-04")
+    memory.run("capture")
+    tasks = memory.json("task", "list")
+    assert [(task["title"], task["due"]) for task in tasks] == [
+        ("Pay rent", "2026-03-05"),
+        ("Pay rent", "2026-04-05"),
+    ]
+    assert all(task["channel"] == "desk" and task["entry"] for task in tasks)
+
+
+def test_the_call_that_writes_an_entry_keeps_up_all_layers(memory):
+    memory.run("task", "add", "Fix the kiln timer")
+    memory.run("task", "add", "Leak the diary", "--channel", "club")
+    timer = memory.json("task", "list")[0]["id"]
+    memory.say(
+        "The kiln timer is fixed. I will order cobalt. The van waits for Ines.", minutes_ago(90)
+    )
+    reply = {
+        "entry": "- The kiln timer is fixed.",
+        "in_progress": [],
+        "blocked": ["The van waits for Ines"],
+        "completed": ["Kiln timer fixed"],
+        "promises": [{"title": "Order cobalt", "due": None}],
+        "finished_tasks": [timer],
+    }
+    with ModelServer(reply) as server:
+        capture_with(memory, server)
+    assert len(server.requests) == 1 and "diary" not in server.requests[0].user
+    assert titles(memory) == ["Leak the diary", "Order cobalt"]
+    assert memory.out("context") == (
+        "## Blocked / Waiting\n- The van waits for Ines\n\n"
+        "## Recently Completed\n- Kiln timer fixed\n"
+    )
+
+
+def test_layers_can_be_switched_off(memory):
+    for layer in ("active_context", "channel_context", "tasks"):
+        memory.run("config", "set", layer, "off")
+    exchange(memory, "TODO: order cobalt", "Will do.")
+    memory.run("capture")
+    assert memory.json("context") == titles(memory) == []
+    assert not (memory.root / "memory/channel_context").exists()
