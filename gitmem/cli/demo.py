@@ -46,6 +46,7 @@ def run(keep: Path | None) -> None:
                 file.writelines(json.dumps(message) + "\n" for message in said)
             gitmem("capture")
             gitmem("distill")
+        gitmem("--actor", "Mara", "topic", "add", "cutover", "Rehearsed twice; Monday is proposed.")
         gitmem("log", shown=True)
         gitmem("why", "Molino Rossi", shown=True)
         gitmem("bootstrap", shown=True)

@@ -45,7 +45,7 @@ def init(
         confirm("Keep a memory here all the same?", yes)
     verb = "Adopted" if create.has_memory_files(folder) else "Created"
     in_workspace = {"long_term_file": "memory/long_term.md"} if choice.is_workspace else {}
-    memory = create.create(folder, in_workspace)
+    memory = create.create(folder, in_workspace, GLOBALS.actor)
     locate.register(memory.root)
     if source or agent or not is_known:
         kept = [] if source == ["none"] else intake.configured(memory)

@@ -40,7 +40,7 @@ def risks(folder: Path) -> list[str]:
     return found
 
 
-def create(folder: Path, shared_settings: dict[str, str]) -> Memory:
+def create(folder: Path, shared_settings: dict[str, str], actor: str) -> Memory:
     """Safe to repeat: a memory that exists only gets what this machine lacks."""
     if folder.exists() and not folder.is_dir():
         raise GitmemError(f"{folder} is a file. Name a folder.")
@@ -48,7 +48,7 @@ def create(folder: Path, shared_settings: dict[str, str]) -> Memory:
     folder.mkdir(parents=True, exist_ok=True, mode=0o700)
     if not (folder / ".git").exists():
         Git(folder).run("init", "--quiet", "--initial-branch=main")
-    memory = Memory(folder)
+    memory = Memory(folder, actor=actor)
     prepare_machine(memory)
     write(memory, lambda change: _adopt(change, is_empty, shared_settings), commit_edits=False)
     memory.ledger.channels()
