@@ -8,6 +8,7 @@ from gitmem.files import daily, revert
 from gitmem.files.daily import Entry
 from tests.machine import fake_token, minutes_ago
 
+NOTE = f"memory/{datetime.now(UTC).date()}-kiln.md"
 TASKS = "memory/pending_tasks.json"
 
 
@@ -113,6 +114,17 @@ def test_facts_that_rested_on_it_are_named_and_kept(memory):
     assert "MEMORY.md:" in named and "Mondays" in named
     why = memory.out("why", "kiln Mondays")
     assert "was undone" in why and "> We decided to fire" in why
+
+
+def test_a_fact_that_cites_a_hand_written_line_is_named_too(memory):
+    note = edited(memory, NOTE, "We decided to fire the kiln on Mondays.\n")
+    distillation = did(memory, "distill")
+    assert "Mondays" in memory.read("MEMORY.md")
+    memory.run("undo", did(memory, "undo", distillation))
+    why = memory.json("why", "kiln Mondays")
+    assert why["commit"]["commit"] == distillation and "brought it back" in why["remarks"][0]
+    assert why["evidence"][0]["entry"]["path"] == NOTE
+    assert "Mondays" in memory.out("undo", note).partition("rested on it")[2]
 
 
 def test_an_undone_distillation_stays_undone_and_out_of_the_briefing(memory):

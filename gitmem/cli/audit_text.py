@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from typer import style
 
 from gitmem.files import marker
+from gitmem.files.compare import split_lines
 from gitmem.files.text import one_line, plural, words
 
 if TYPE_CHECKING:
@@ -69,8 +70,7 @@ def margins(lines: list[Line]) -> Iterator[str]:
 
 
 def patch(text: str) -> str:
-    lines = text.removesuffix("\n").split("\n") if text else []
-    return "\n".join(style(line, fg=_PATCH_COLOURS.get(line[:1])) for line in lines)
+    return "\n".join(style(line, fg=_PATCH_COLOURS.get(line[:1])) for line in split_lines(text))
 
 
 def changes(found: list[Difference]) -> Iterator[str]:
@@ -96,7 +96,7 @@ def outcome(undone: Undone) -> Iterator[str]:
     if not undone.changes:
         yield from (f"  Changed {path}" for path in undone.paths)
     if undone.resting:
-        yield style("These facts rested on it, and stay until you remove them", bold=True)
+        yield style("These facts rested on it, and stay for now", bold=True)
     yield from (f"  {_place(fact)}  {_gist(fact)}" for fact in undone.resting)
 
 

@@ -10,6 +10,11 @@ _COMMON = 50  # a word in more texts than this says little about which one is me
 _SHORT = 40  # characters; in so few words, a typo would look like another text
 
 
+def split_lines(text: str) -> list[str]:
+    """As git counts them: `str.splitlines` also breaks at other characters."""
+    return text.removesuffix("\n").split("\n") if text else []
+
+
 def aligned(old: Sequence[Hashable], new: Sequence[Hashable]) -> dict[int, int]:
     """The position in `new` of each element of `old` that stayed."""
     shorter = min(len(old), len(new))

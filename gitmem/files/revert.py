@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from gitmem.errors import GitmemError
 from gitmem.files import daily, layout, markdown, marker, transcript
-from gitmem.files.compare import Rewordings, aligned
+from gitmem.files.compare import Rewordings, aligned, split_lines
 from gitmem.files.differences import is_date_line
 from gitmem.files.text import one_line
 
@@ -53,7 +54,7 @@ class _Hunk(NamedTuple):
 
 
 def pieces(path: str, text: str) -> list[Piece]:
-    lines = text.removesuffix("\n").split("\n") if text else []
+    lines = split_lines(text)
     found: list[Piece] = []
     done = 0
     for first, last, id_, entry in sorted(_marked(path, text, lines)):
@@ -98,7 +99,8 @@ def reverted(
     wanted = _wanted(hunks, old, rest, barred)
     if manner == "exact":
         edited = [new[at] for at in content if at in places and now[places[at]] != new[at]]
-        replaced = superseded if wanted else _reworded(superseded, old + new, now)
+        returns = {old[at].key for at in wanted if not old[at].is_frame} - {p.key for p in now}
+        replaced = superseded if returns else _reworded(superseded, old + new, now)
         for piece in edited + replaced:
             raise ConflictError(path, marker.split(piece.text)[0])
     elif superseded:
@@ -137,17 +139,18 @@ def _places(
 def _spare_frame(
     hunk: _Hunk, old: list[Piece], new: list[Piece], now: list[Piece], places: dict[int, int]
 ) -> list[int]:
-    """All that the hunk added, unless later work stands under one of its headings."""
+    """All that the hunk added, unless only later work stands under one of its headings."""
     own = [places[at] for at in hunk.added if at in places and now[places[at]] == new[at]]
-    if not any(old[at].level for at in hunk.removed):
-        known = {piece.key for piece in new}
-        for heading in (at for at in own if now[at].level):
-            for piece in now[heading + 1 :]:
-                if 0 < piece.level <= now[heading].level:
-                    break
-                if not piece.is_frame and piece.key not in known:
-                    return []
-    return own
+    if any(old[at].level for at in hunk.removed):  # renamed, and the old name returns
+        return own
+    older, known = {piece.key for piece in old}, {piece.key for piece in new}
+    sections = (_under(now, at) for at in own if now[at].level)
+    return [] if any(keys - known and not keys & older for keys in sections) else own
+
+
+def _under(now: list[Piece], heading: int) -> set[str]:
+    section = takewhile(lambda p: not 0 < p.level <= now[heading].level, now[heading + 1 :])
+    return {piece.key for piece in section if not piece.is_frame}
 
 
 def _wanted(

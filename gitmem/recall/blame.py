@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gitmem.errors import GitmemError
 from gitmem.files import layout
-from gitmem.files.compare import aligned
+from gitmem.files.compare import aligned, split_lines
 from gitmem.memory import past
 from gitmem.memory.memory import Memory
 from gitmem.memory.read import View
@@ -30,13 +30,13 @@ class Line(NamedTuple):
 def blame(memory: Memory, path: str, at: str | None = None) -> list[Line]:
     """Of the working file, or of the file in the commit `at`."""
     text = whole_text(View(memory, commit=at), path)
-    lines = _split(text)
+    lines = split_lines(text)
     tip = at or memory.git.resolve("HEAD")
     stored = memory.git.blob(tip, path)
     history = past.history(memory)
     ids = dict(enumerate(origins(history, path, tip))) if tip and stored else {}
     if ids and not at and stored != memory.read(path):
-        kept = aligned(_split(View(memory, commit=tip).text(path) or ""), lines)
+        kept = aligned(split_lines(View(memory, commit=tip).text(path) or ""), lines)
         ids = {now: ids[was] for was, now in kept.items() if was in ids}
     cut_off = history.cut_off()
     details = {
@@ -66,7 +66,3 @@ def warm(memory: Memory) -> None:
     for path in layout.LONG_TERM_FILES:
         if head and memory.git.blob(head, path):
             origins(history, path, head)
-
-
-def _split(text: str) -> list[str]:
-    return text.removesuffix("\n").split("\n") if text else []

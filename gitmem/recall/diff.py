@@ -5,6 +5,7 @@ from difflib import unified_diff
 from typing import NamedTuple
 
 from gitmem.files import differences, layout, when
+from gitmem.files.compare import split_lines
 from gitmem.files.differences import Difference, is_date_line
 from gitmem.files.items import Item
 from gitmem.memory import past
@@ -79,7 +80,7 @@ def _patch(memory: Memory, span: Span, path: str) -> Iterator[str]:
 
 
 def _lines(text: str | None) -> list[str]:
-    return [f"{line}\n" for line in text.removesuffix("\n").split("\n")] if text else []
+    return [f"{line}\n" for line in split_lines(text or "")]
 
 
 def _items(view: View, paths: list[str]) -> list[Item]:

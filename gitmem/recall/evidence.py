@@ -12,7 +12,6 @@ from gitmem.files.text import words
 from gitmem.memory.read import View
 
 _MESSAGE_ID = re.compile(r"[0-9a-f]{16}")
-_PLACE = re.compile(r"(.+):(\d+)")
 _LIKELY_DAYS = 8
 _QUOTES = 3
 
@@ -29,46 +28,30 @@ class Trail(NamedTuple):
     missing: list[str]  # ids and places that the ledger names and the files no longer hold
 
 
-def follow(view: View, item: Item, ids: Iterable[str], written_in: str | None) -> Trail:
-    """`written_in` is the commit that added the item, in which a `PATH:LINE` is looked up."""
-    ids = list(dict.fromkeys(ids))
+def follow(view: View, item: Item, ids: list[str], cited: dict[str, Item]) -> Trail:
+    """`cited` holds the items for those of `ids` that are a `PATH:LINE`."""
     ledger = view.memory.ledger
-    named = set(filter(_MESSAGE_ID.fullmatch, ids))
-    places = list(filter(_PLACE.fullmatch, ids))
-    entry_ids = [id_ for id_ in ids if id_ not in named and id_ not in places]
+    named = [id_ for id_ in ids if _MESSAGE_ID.fullmatch(id_)]
+    entry_ids = [id_ for id_ in ids if id_ not in named and ":" not in id_]
     records = [*ledger.about(entry_ids), *ledger.naming(named)]
-    summaries = {r.of or r.ids[0]: r for r in records if r.type == "summarised" and r.ids}
-    entry_ids = list(dict.fromkeys([*entry_ids, *summaries]))
+    summed_up = {r.of: r.ids for r in records if r.type == "summarised" and r.of}
+    entry_ids = list(dict.fromkeys([*entry_ids, *summed_up]))
     found = _by_id(view, _places_of(records), [*entry_ids, *(i for r in records for i in r.ids)])
-    if lost := [id_ for id_ in ids if id_ not in found and id_ not in places]:
-        found |= _sought(view, lost, (item.time or view.time()).date())
     undone = ledger.withdrawn(entry_ids)
+    if lost := [i for i in ids if i not in found and i not in undone and ":" not in i]:
+        found |= _sought(view, lost, (item.time or view.time()).date())
     evidence = []
     for id_ in entry_ids:
-        said = [found[i] for i in (summaries[id_].ids if id_ in summaries else ()) if i in found]
-        entry = found.get(id_) if not _MESSAGE_ID.fullmatch(id_) else None
-        quoted = [m for m in said if m.id in named] or _closest(item, said)
-        if entry or said:
-            evidence.append(
-                Evidence(entry, quoted, [m for m in said if m not in quoted], id_ in undone)
-            )
+        said = [found[message] for message in summed_up.get(id_, ()) if message in found]
+        quoted = [message for message in said if message.id in named] or _closest(item, said)
+        others = [message for message in said if message not in quoted]
+        if id_ in found or id_ in undone or said:
+            evidence.append(Evidence(found.get(id_), quoted, others, id_ in undone))
     shown = {message.id for each in evidence for message in each.messages}
-    if loose := [found[id_] for id_ in ids if id_ in named and id_ in found and id_ not in shown]:
+    if loose := [found[id_] for id_ in named if id_ in found and id_ not in shown]:
         evidence.append(Evidence(None, loose, []))
-    for place in places:
-        if written_in and (there := _at_place(View(view.memory, commit=written_in), place)):
-            found[place] = there
-            evidence.append(Evidence(there, [], []))
-    return Trail(evidence, [id_ for id_ in ids if id_ not in found and id_ not in undone])
-
-
-def covering(items: Iterable[Item], line: int) -> Item | None:
-    return next((item for item in items if item.line <= line <= item.end), None)
-
-
-def _at_place(view: View, place: str) -> Item | None:
-    path, _, line = place.rpartition(":")
-    return covering(view.items(path), int(line)) if view.memory.holds(path) else None
+    evidence += [Evidence(there, [], []) for there in cited.values()]
+    return Trail(evidence, [id_ for id_ in ids if id_ not in {*found, *cited, *undone}])
 
 
 def _places_of(records: list[Record]) -> set[str]:

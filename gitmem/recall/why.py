@@ -4,17 +4,19 @@ import re
 from typing import NamedTuple
 
 from gitmem.errors import GitmemError, UsageError
-from gitmem.files import layout, marker
+from gitmem.files import layout, marker, trailers
+from gitmem.files.compare import split_lines
 from gitmem.files.items import Item
 from gitmem.files.tasks import TaskFile
-from gitmem.files.text import plural, words
-from gitmem.memory import past
+from gitmem.files.text import plural, printable, words
+from gitmem.memory import citations, past
 from gitmem.memory.memory import Memory
 from gitmem.memory.past import Commit
 from gitmem.memory.read import View
 from gitmem.recall import diff, evidence
 from gitmem.recall.blame import blame, whole_text
 from gitmem.recall.evidence import Evidence
+from gitmem.store.history import message_of
 
 _MOST_VERSIONS = 10
 _MOST_FILES = 30
@@ -51,14 +53,14 @@ def matches(memory: Memory, asked: str, at: str | None = None) -> list[Item]:
 
 
 def item_at(view: View, path: str, line: int) -> Item:
-    count = len(whole_text(view, path).removesuffix("\n").split("\n"))
-    if not 1 <= line <= count:
-        raise GitmemError(f"{path} has {plural(count, 'line')}, so there is no line {line}.")
+    lines = split_lines(whole_text(view, path))
+    if not 1 <= line <= len(lines):
+        raise GitmemError(f"{path} has {plural(len(lines), 'line')}, so there is no line {line}.")
     items = view.items(path)
-    item = evidence.covering(items, line)
+    item = citations.covering(items, line)
     if layout.kind_of(path) == "tasks":  # a task is placed at its first field only
         item = next((task for task in reversed(items) if task.line <= line + 1), None)
-    text = whole_text(view, path).split("\n")[line - 1].strip()
+    text = lines[line - 1].strip()
     if not (item or text):
         raise GitmemError(f"{path}:{line} is a blank line. See: gitmem blame {path}")
     return item or Item(path, line, line, "line", text)
@@ -66,21 +68,40 @@ def item_at(view: View, path: str, line: int) -> Item:
 
 def explain(memory: Memory, item: Item, at: str | None = None) -> Explanation:
     view = View(memory, commit=at)
-    commit = _origin(memory, item, at)
+    commit = latest = _origin(memory, item, at)
+    while commit and (original := _before_undo(memory, item, commit)):
+        commit = original
     earlier = _earlier(memory, item, commit)
-    ids = _evidence_ids(view, item)
-    first = next((v.commit for v in reversed(earlier) if item.id and v.item.id == item.id), commit)
-    trail = evidence.follow(view, item, ids, first and first.commit)
+    supports = [
+        r for r in memory.ledger.about([item.id] if item.id else []) if r.type == "supports"
+    ]
+    ids = list(dict.fromkeys([*(id_ for r in supports for id_ in r.ids), *_entries(view, item)]))
+    cited = {place: i for r in supports for place, i in citations.cited(memory, r).items()}
+    trail = evidence.follow(view, item, ids, cited)
     remarks = []
+    if latest and latest != commit:
+        remarks.append(f"It was gone for a time, and the undo {latest.commit[:8]} brought it back.")
     if trail.missing:
-        remarks.append(f"No longer in memory: {', '.join(trail.missing)}, named as evidence.")
-    if trail.evidence and first != commit and (commit is None or commit.kind == "edit"):
+        remarks.append(f"Cited, but no longer in this clone: {', '.join(trail.missing)}.")
+    if ids and earlier and earlier[0].item.id == item.id and (not commit or commit.kind == "edit"):
         remarks.append("It was edited by hand since, and the evidence is for the earlier wording.")
     if not (ids or item.kind == "message"):
         remarks.append(f"There is no evidence: {_without_evidence(commit)}")
     if commit and commit.is_cut_off:
         remarks.append(past.SHALLOW)
+    remarks = [printable(memory.redact(remark)) for remark in remarks]
     return Explanation(item, commit, trail.evidence, earlier, remarks)
+
+
+def _before_undo(memory: Memory, item: Item, commit: Commit) -> Commit | None:
+    """If `commit` only brought the item back, the one that had written it."""
+    undone = trailers.parse(message_of(memory.git, commit.commit)).get("undoes", [""])[0]
+    stamp = past.history(memory).stamps([undone]).get(undone) if undone else None
+    for parent in stamp.parents if stamp else ():
+        for old in View(memory, commit=parent).items(item.path):
+            if (old.id, old.text) == (item.id, item.text):
+                return _origin(memory, old, parent)
+    return None
 
 
 def _without_evidence(commit: Commit | None) -> str:
@@ -120,7 +141,8 @@ def _origin(memory: Memory, item: Item, at: str | None) -> Commit | None:
     return past.described(memory, [max(stamps, key=lambda stamp: stamp.time)])[0]
 
 
-def _evidence_ids(view: View, item: Item) -> list[str]:
+def _entries(view: View, item: Item) -> list[str]:
+    """The id of the entry that the item is, or names in its marker."""
     if not item.id or item.kind == "message":
         return []
     if item.kind in ("entry", "pointer"):
@@ -131,9 +153,7 @@ def _evidence_ids(view: View, item: Item) -> list[str]:
     else:
         lines = "\n".join(text.split("\n")[item.line - 1 : item.end])
         entries = [marker.split(lines)[1].get("entry", "")]
-    records = view.memory.ledger.about([item.id])
-    supports = (id_ for record in records if record.type == "supports" for id_ in record.ids)
-    return [*supports, *filter(None, entries)]
+    return list(filter(None, entries))
 
 
 def _earlier(memory: Memory, item: Item, commit: Commit | None) -> list[Version]:
