@@ -82,7 +82,7 @@ def _exchange(merge: bool) -> None:
         print("Another machine forgot something. It is now gone here too.")
     done = [f"updated {plural(outcome.received, 'file')} here"] * bool(outcome.received)
     done += ["pushed"] * outcome.sent
-    print(f"In step with {outcome.remote}: {' and '.join(done) or 'nothing new'}.")
+    print(f"In step with {outcome.remote.name}: {' and '.join(done) or 'nothing new'}.")
 
 
 @app.command(epilog="Example: gitmem clone git@github.com:me/memory.git ~/gitmem")
@@ -171,7 +171,7 @@ def _criteria(memory: Memory, text: str | None, channel: str, since: str, until:
 
 
 def _show(memory: Memory, plan: Plan) -> None:
-    from gitmem.memory.sync import openclaw_warning
+    from gitmem.memory.checkout import openclaw_warning
 
     for path, line, text, why in dict.fromkeys(plan.hits):
         place = one_line(memory.redact(f"{path}:{line}" if line else path))

@@ -88,7 +88,7 @@ def _choose(
         return [ours]
     if (base and ours.plain == base.plain) or ours.plain == theirs.plain:
         return [theirs]
-    if ours.id == theirs.id and _wording(ours) == _wording(theirs):
+    if _wording(ours) == _wording(theirs):
         return [theirs]
     if ours.role == "record":
         if not base:  # two summaries of the same messages
@@ -98,7 +98,8 @@ def _choose(
     if _STAMP.match(ours.text) and _STAMP.match(theirs.text):
         return [max(theirs, ours, key=_time)]
     number = disputes.number_in(theirs.text + ours.text) or next(numbers)
-    return [side._replace(text=disputes.marked(side.text, number)) for side in (theirs, ours)]
+    versions = (theirs, ours._replace(gap=""))
+    return [version._replace(text=disputes.marked(version.text, number)) for version in versions]
 
 
 def _time(stamp: Piece) -> list[str]:

@@ -94,7 +94,7 @@ class Removal:
 
     def apply(self, path: str, data: bytes) -> tuple[bytes | None, frozenset[str]]:
         """What is left, or None if nothing is, and the pieces that went."""
-        if digest(path) not in self.digests and not self._is_named_in(data):
+        if digest(path) not in self.digests and not self.is_named_in(data):
             return data, frozenset()
         gone = set()
 
@@ -106,7 +106,7 @@ class Removal:
         left = without(path, data, goes)
         return left if pieces.to_text(left).strip() or not gone else None, frozenset(gone)
 
-    def _is_named_in(self, data: bytes) -> bool:
+    def is_named_in(self, data: bytes) -> bool:
         data = data.replace(b"\0", b"")  # UTF-16
         if len(self.ids) <= 50:
             return any(id_.encode() in data for id_ in self.ids)

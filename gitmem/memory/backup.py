@@ -9,7 +9,7 @@ from gitmem.files import disputes, when
 from gitmem.files.text import decode, plural
 from gitmem.memory.health import Check
 from gitmem.memory.memory import Memory
-from gitmem.memory.remote import SYNCED, Remote
+from gitmem.memory.remote import SYNCED, Remote, erasure_path
 from gitmem.store import packing
 
 
@@ -21,7 +21,7 @@ def after_capture(memory: Memory) -> list[str]:
             from gitmem.memory.sync import sync
 
             sync(memory, warnings.append)
-        elif _is_forgetting(memory):
+        elif erasure_path(memory).exists():
             from gitmem.memory.forget import finish
 
             finish(memory, warnings.append)
@@ -34,17 +34,13 @@ def after_capture(memory: Memory) -> list[str]:
 def health(memory: Memory) -> Iterator[Check]:
     remote = Remote.of(memory)
     yield _backup(memory, remote) if remote else Check("Backup", "none. See: gitmem remote --help")
-    if _is_forgetting(memory):
+    if erasure_path(memory).exists():
         command = "sync" if remote else "capture"
         yield Check("Forget", f"not finished, so copies remain. Run: gitmem {command}", "error")
     for path in memory.git.paths("grep", "-lzF", disputes.CLUE, "--", "*.md", ok=(0, 1)):
         with suppress(GitmemError):
             if memory.holds(path) and (found := disputes.find(decode(memory.read(path) or b""))):
                 yield Check("Sync", disputes.describe(path, found), "warning")
-
-
-def _is_forgetting(memory: Memory) -> bool:
-    return (memory.state / "erasure.json").exists()
 
 
 def _backup(memory: Memory, remote: Remote) -> Check:

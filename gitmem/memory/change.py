@@ -1,7 +1,7 @@
 """Commits in the making. Nothing here reaches git or the disk; `write` lands it."""
 
 import codecs
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import date
 
 from gitmem.errors import GitmemError
@@ -9,6 +9,7 @@ from gitmem.files import layout, ledger, trailers
 from gitmem.files.text import decode, is_utf8, printable
 from gitmem.memory.memory import Memory
 from gitmem.store.commits import Draft
+from gitmem.store.graph import Edit
 
 
 class Change:
@@ -97,15 +98,15 @@ class Change:
         self._files[path] = self._uncommitted[path] = redacted
         return True
 
-    def move_to(self, commit: str, paths: Iterable[str]) -> None:
-        """Go on from another commit, which differs at `paths`. It must be the first step."""
+    def move_to(self, commit: str, edits: Mapping[str, Edit]) -> None:
+        """Go on from another commit, which differs by `edits`. It must be the first step."""
         assert not (self.drafts or self.before)
-        self.head, self.moved = commit, list(paths)
+        self.head, self.moved = commit, list(edits)
         self._files.clear()
         # A .env names models and endpoints, so one that anybody pushed never reaches the disk.
         for path in (path for path in self.moved if path.lower() != ".env"):
             self.memory.read(path)  # refuses now what the journal could not write later
-            self.before[path] = self.memory.git.blob(self.start, path)
+            self.before[path], self._files[path] = map(self.memory.git.content, edits[path])
 
     def commit(
         self,

@@ -1,5 +1,7 @@
 """Move the branch to another commit, after checking that the working files can follow."""
 
+from collections.abc import Container
+
 from gitmem.errors import GitmemError
 from gitmem.files import layout, merge
 from gitmem.memory.change import Change
@@ -42,11 +44,31 @@ def _check_room(change: Change, path: str, edits: dict[str, Edit]) -> None:
         raise GitmemError(
             f"In the remote, {path} is over {MAX_FILE_BYTES >> 20} MB. Remove it there."
         )
+    if path.endswith(".gitattributes") and sets_filter(change.data(path)) > sets_filter(
+        change.before[path]
+    ):
+        raise GitmemError(
+            f"The remote's {path} would have git run a filter program, so nothing was merged. If "
+            f"you want that: git checkout refs/gitmem/fetched -- {path} && git commit"
+        )
     above = (folder.relative_to(root) for folder in (root / path).parents if folder.is_file())
     if (root / path).is_dir() or any(file.as_posix() not in edits for file in above):
         raise GitmemError(
             f"The remote has a file {path}, and something here is in its way. Move it."
         )
+
+
+def sets_filter(attributes: bytes | None) -> bool:
+    return b"filter=" in (attributes or b"")
+
+
+def openclaw_warning(memory: Memory, paths: Container[str]) -> list[str]:
+    if "MEMORY.md" not in paths or memory.long_term_file != "memory/long_term.md":
+        return []
+    return [
+        "This changes OpenClaw's own MEMORY.md. After an outside edit, OpenClaw may stop loading "
+        "that file once its agent next edits it."
+    ]
 
 
 def set_modes(memory: Memory, edits: dict[str, Edit]) -> None:

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from gitmem.errors import GitmemError
 from gitmem.files import layout
-from gitmem.memory import create, locate
+from gitmem.memory import checkout, create, locate
 from gitmem.memory.memory import Memory, check_format
 from gitmem.memory.remote import SYNCED, Remote, branch_among
 from gitmem.store import transport
+from gitmem.store.disk import write_atomically
 from gitmem.store.git import Git
 
 _UNFINISHED = ".git/gitmem/cloning"
@@ -31,21 +32,32 @@ def clone(typed: str, folder: Path) -> tuple[Memory, list[str]]:
     except GitmemError:
         shutil.rmtree(folder / ".git" if existed else folder)
         raise
-    Git(folder).run("read-tree", "--reset", "-u", "HEAD")
-    for path in folder.glob(".[eE][nN][vV]"):  # anybody who can push could have written it
-        if path.is_file():
-            path.unlink()
+    warnings = _check_out(Git(folder))
     memory = Memory(folder)
     create.prepare_machine(memory)
     try:
-        warnings = remote.refuse_if_public(memory)
+        warnings += remote.refuse_if_public(memory)
     except GitmemError as error:
-        warnings = [str(error)]
+        warnings.append(str(error))
     remote.backed_up = memory.now().isoformat(timespec="seconds")
     remote.save(memory)
     locate.register(memory.root)
     (folder / _UNFINISHED).rmdir()
     return memory, warnings
+
+
+def _check_out(git: Git) -> list[str]:
+    """Anybody who can push could have written the files, so none may name a program or a model."""
+    named = (path for path in git.files("HEAD") if path.endswith(".gitattributes"))
+    warnings = []
+    if any(checkout.sets_filter(git.blob("HEAD", path)) for path in named):
+        write_atomically(git.folder / "info/attributes", b"* -filter\n")
+        warnings.append("Git's filters are off here. To allow them, delete .git/info/attributes.")
+    git.run("read-tree", "--reset", "-u", "HEAD")
+    for path in git.root.glob(".[eE][nN][vV]"):
+        if path.is_file():
+            path.unlink()
+    return warnings
 
 
 def _fetch(remote: Remote, folder: Path) -> None:

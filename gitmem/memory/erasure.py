@@ -9,10 +9,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 
 from gitmem.errors import GitmemError
-from gitmem.files import layout, ledger, trailers
+from gitmem.files import layout, ledger, merge, trailers
 from gitmem.files.ledger import Record
 from gitmem.files.removal import MESSAGES, Removal
 from gitmem.files.text import plural
@@ -24,7 +23,7 @@ from gitmem.memory.write import write
 from gitmem.store import packing, rewrite
 from gitmem.store.disk import lock, write_atomically
 
-_KEPT_TRAILERS = ("kind", "actor", "model", "channel", "adopted")
+_KEPT_TRAILERS = ("kind", "actor", "model", "channel", "adopted", "run")
 
 
 @dataclass
@@ -39,9 +38,9 @@ class Erasure:
 
     @classmethod
     def pending(cls, memory: Memory) -> "Erasure | None":
-        if not _path(memory).exists():
+        if not remote.erasure_path(memory).exists():
             return None
-        stored = json.loads(_path(memory).read_bytes())
+        stored = json.loads(remote.erasure_path(memory).read_bytes())
         ids, digests, secrets = stored.pop("removal")
         removal = Removal(set(ids), {path: set(digests[path]) for path in digests}, secrets)
         return cls(removal, list(ledger.records(stored.pop("records"))), **stored)
@@ -49,11 +48,9 @@ class Erasure:
     def save(self, memory: Memory) -> None:
         records = "".join(map(ledger.render, self.records))
         stored = vars(self) | {"removal": [*vars(self.removal).values()], "records": records}
-        write_atomically(_path(memory), json.dumps(stored, default=sorted).encode(), mode=0o600)
-
-
-def _path(memory: Memory) -> Path:
-    return memory.state / "erasure.json"
+        write_atomically(
+            remote.erasure_path(memory), json.dumps(stored, default=sorted).encode(), mode=0o600
+        )
 
 
 def begin(memory: Memory, removal: Removal, records: Iterable[Record] = ()) -> None:
@@ -66,7 +63,7 @@ def begin(memory: Memory, removal: Removal, records: Iterable[Record] = ()) -> N
 
 
 def close(memory: Memory) -> None:
-    _path(memory).unlink(missing_ok=True)
+    remote.erasure_path(memory).unlink(missing_ok=True)
 
 
 def with_derived(memory: Memory, ids: Iterable[str], more: Iterable[Record] = ()) -> set[str]:
@@ -87,6 +84,10 @@ def rewritten(memory: Memory, removal: Removal, *tips: str) -> dict[str, str]:
     """The new id of each commit that the removal changes."""
 
     def file(path: str, data: bytes) -> tuple[bytes | None, object]:
+        if merge.is_ledger(path):  # it stays, but shows which commits dealt with what goes
+            lines = data.split(b"\n") if removal.is_named_in(data) else []
+            kept = (line for line in lines if b'"type":"forgotten"' not in line)
+            return data, frozenset(filter(removal.is_named_in, kept)) or None
         left, gone = removal.apply(path, data)
         return memory.redact_bytes(left) if left and removal.secrets else left, gone or None
 
@@ -98,7 +99,11 @@ def rewritten(memory: Memory, removal: Removal, *tips: str) -> dict[str, str]:
             text = trailers.render("(forgotten)", "", kept)
         return memory.redact(text) if removal.secrets else text
 
-    return rewrite.Rewriter(memory.git, layout.is_memory, file, message).rewrite(tips)
+    return rewrite.Rewriter(memory.git, _is_concerned, file, message).rewrite(tips)
+
+
+def _is_concerned(path: str) -> bool:
+    return layout.is_memory(path) or merge.is_ledger(path)
 
 
 def apply(memory: Memory) -> None:
@@ -142,7 +147,8 @@ def sweep(memory: Memory) -> list[str]:
     if erasure.is_swept and not git.resolve(remote.FETCHED):
         return []
     git.run("update-ref", "-d", remote.FETCHED)
-    packing.purge(git)
+    with lock(memory.state / "write-lock"):  # a commit in the making has no ref yet
+        packing.purge(git)
     for path in memory.cache.glob("*"):
         if path.is_dir():
             shutil.rmtree(path)

@@ -12,11 +12,11 @@ from gitmem.files.ledger import Record
 from gitmem.files.pieces import Piece
 from gitmem.files.removal import MESSAGES, Removal
 from gitmem.files.text import decode
-from gitmem.memory import erasure, scan, sync
+from gitmem.memory import erasure, scan
 from gitmem.memory.change import path_of
 from gitmem.memory.memory import Memory
 from gitmem.memory.remote import FETCHED, Remote, lock_path
-from gitmem.memory.sync import Warn
+from gitmem.memory.sync import Sync, Warn
 from gitmem.memory.write import turn, write
 from gitmem.store import graph
 from gitmem.store.disk import lock
@@ -150,13 +150,13 @@ def finish(memory: Memory, warn: Warn) -> None:
 def _finish(memory: Memory, warn: Warn) -> None:
     with turn(memory):
         erasure.apply(memory)
-    if Remote.of(memory) is None:
+    if (remote := Remote.of(memory)) is None:
         for warning in erasure.sweep(memory):
             warn(warning)
         erasure.close(memory)
         return
     try:
-        sync.while_locked(memory, warn)
+        Sync(memory, remote, warn).run()
     except GitmemError as error:
         raise GitmemError(
             f"It is forgotten here, but the remote still has it. {error} "

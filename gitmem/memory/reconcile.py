@@ -18,8 +18,8 @@ from gitmem.store.graph import Edit
 Files = dict[str, bytes | Blob | None]
 
 
-def merged(memory: Memory, ours: str, theirs: str) -> str:
-    files = _merged_files(memory, graph.merge_base(memory.git, ours, theirs), ours, theirs)
+def merged(memory: Memory, base: str | None, ours: str, theirs: str) -> str:
+    files = _merged_files(memory, base, ours, theirs)
     count = int(memory.git.text("rev-list", "--count", theirs, f"^{ours}", "--"))
     draft = _draft(f"Merge {plural(count, 'commit')} from the remote", files)
     draft.merges = [theirs]

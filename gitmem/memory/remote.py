@@ -42,6 +42,12 @@ class Remote:
     def connect(self, memory: Memory) -> Transport:
         return Transport(memory.git, self.url, memory.settings.number("remote_timeout"))
 
+    def replaced(self, how: str) -> GitmemError:
+        return GitmemError(
+            f"{self.name} was {how}, and not by `gitmem forget`, so nothing was changed. To join "
+            "what it has now with all of this memory, name it again: gitmem remote set URL"
+        )
+
     def refuse_if_public(self, memory: Memory) -> list[str]:
         """Asks once a day, since a repository can be made public later. Returns any warning."""
         now = memory.now()
@@ -65,6 +71,11 @@ def _path(memory: Memory) -> Path:
 def lock_path(memory: Memory) -> Path:
     """Sync and forget take this lock first, and capture's only while they change the branch."""
     return memory.state / "sync-lock"
+
+
+def erasure_path(memory: Memory) -> Path:
+    """It exists while a forgetting is unfinished."""
+    return memory.state / "erasure.json"
 
 
 def set_url(memory: Memory, typed: str) -> tuple[Remote, list[str]]:

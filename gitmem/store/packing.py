@@ -15,14 +15,18 @@ _PATIENCE_SECONDS = 600
 
 def pack_if_due(git: Git) -> "subprocess.Popen[bytes] | None":
     """Starts git's own upkeep, with thresholds that suit many small commits, and does not wait."""
-    # Git judges by one folder of the 256, so the same sample tells whether it would do anything.
-    loose, packs = (_names(git, folder) for folder in ("17", "pack"))
-    many_packs = sum(name.endswith(".idx") for name in packs) > _MOST_PACKS
-    if len(loose) <= -(-_MOST_LOOSE // 256) and not many_packs:
+    if not is_due(git):
         return None
     limits = (f"gc.auto={_MOST_LOOSE}", f"gc.autoPackLimit={_MOST_PACKS}", "gc.autoDetach=false")
     options = [word for limit in limits for word in ("-c", limit)]
     return git.start(*options, "gc", "--auto", "--quiet", streams=subprocess.DEVNULL)
+
+
+def is_due(git: Git) -> bool:
+    """Git judges by one folder of the 256, so the same sample tells whether it would act."""
+    loose, packs = (_names(git, folder) for folder in ("17", "pack"))
+    many_packs = sum(name.endswith(".idx") for name in packs) > _MOST_PACKS
+    return many_packs or len(loose) > -(-_MOST_LOOSE // 256)
 
 
 def _names(git: Git, folder: str) -> list[str]:
