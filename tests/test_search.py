@@ -6,6 +6,7 @@ from datetime import date, timedelta
 import pytest
 
 from gitmem import tokens
+from tests.agent_files import claude_session
 from tests.machine import GITMEM, fake_token
 
 DAY = "2026-03-02"
@@ -215,6 +216,19 @@ def test_a_project_finds_its_own_items_and_global_ones(memory):
     assert len(texts(memory, "install")) == 3
 
 
+def test_messages_belong_to_their_channels_project(memory):
+    for name in ("shop", "blog"):
+        memory.git("init", memory.home / name)
+        turns = [(f"{DAY}T09:00:00Z", "user", f"Install {name} with pnpm")]
+        claude_session(memory.home / ".claude", turns, cwd=memory.home / name)
+    memory.run("source", "add", "claude-code")
+    memory.run("backfill", DAY, DAY, "--yes")
+    hits = memory.json("search", "pnpm", "--project", memory.home / "shop")
+    assert hits[0]["kind"] == "message" and hits[0]["project"].endswith("shop")
+    assert not any("blog" in hit["text"] for hit in hits)
+    assert "Install blog with pnpm" in texts(memory, "pnpm")
+
+
 def test_at_shows_memory_as_it_stood(memory):
     note(memory, "2026-01-01", "kiln bought")
     note(memory, DAY, "kiln is cold")
@@ -276,6 +290,8 @@ def test_files_as_people_save_them(memory):
         assert all(f"  kiln {word}" in done.stdout for word in ("caf", "crlf\n", "wide\n"))
         assert "memory/latin.md is not UTF-8" in done.stderr and "pending_tasks" in done.stderr
     assert texts(memory, "glaze") == ["title: Glaze: test two"]
+    memory.write("memory/nested.md", "# Visit to Oslo\n## Empty\n## Food\n### Lunch\n- herring\n")
+    assert texts(memory, "oslo") == texts(memory, "food") == ["herring"]
     assert texts(memory, "prose") == ["some prose here"]
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime, time, tzinfo
 
 from gitmem.files import daily, layout, markdown, transcript
@@ -29,6 +29,7 @@ class Item:
     project: str = ""
     speaker: str = ""
     heading: str = ""  # for a task, its status; for a message, its role
+    above: str = field(default="", compare=False)  # outer headings, on the first item under them
 
 
 def parse(path: str, text: str, zone: tzinfo | None) -> list[Item]:
@@ -89,13 +90,15 @@ def _blocks(
     """A heading counts as an item only where nothing stands under it to carry it."""
     midnight = localise(datetime.combine(day, time()), zone) if day else None
     found = list(markdown.blocks("\n".join(lines), first))
-    when = midnight
+    when, above = midnight, ""
     for block, following in zip(found, [*found[1:], None], strict=False):
         if block.level:
             clock = _CLOCK.search(block.heading)
             when = midnight
             if midnight and clock:
                 when = midnight.replace(hour=int(clock[1]), minute=int(clock[2]))
+            if following and following.level > block.level:
+                above = f"{above} {block.heading}".lstrip()
             if (following and not following.level) or block.level == 1 or not clock:
                 continue
         text, fields = block.heading if block.level else block.content, block.fields
@@ -103,7 +106,9 @@ def _blocks(
             *(path, block.line, block.end, kind, text, _own_time(text, fields, zone) or when),
             *(fields.get("id", ""), fields.get("channel", ""), fields.get("project", "")),
             heading=block.heading,
+            above=above,
         )
+        above = ""
 
 
 def _own_time(text: str, fields: dict[str, str], zone: tzinfo | None) -> datetime | None:

@@ -46,6 +46,10 @@ class Matches:
     def _sorted(self) -> list[int]:
         return sorted(self.numbers)
 
+    @cached_property
+    def streams(self) -> set[int]:
+        return {number >> POSITION_BITS for number in self.numbers}
+
     def count(self, first: int, last: int) -> int:
         return bisect_right(self._sorted, last) - bisect_left(self._sorted, first)
 

@@ -150,8 +150,7 @@ class _Scorer:
 
 
 def _surroundings(matches: Matches, number: int) -> float:
-    first = number >> POSITION_BITS << POSITION_BITS
-    if not matches.count(first, first + (1 << POSITION_BITS) - 1):
+    if number >> POSITION_BITS not in matches.streams:
         return 0
     nearby = matches.count(number - _VICINITY, number + _VICINITY)
     return _IN_THE_CONVERSATION + _IN_THE_VICINITY * math.sqrt(nearby)

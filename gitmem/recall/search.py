@@ -87,6 +87,8 @@ def _scope(view: View, filters: Filters) -> Scope:
     audience = view.audience
     if unknown := set(filters.kinds) - KINDS.keys():
         raise UsageError(f'"{min(unknown)}" is not a kind. Choose from: {", ".join(KINDS)}.')
+    if filters.speaker and not terms.tokens(filters.speaker):
+        raise UsageError("Name a speaker, or user or assistant.")
     topic = terms.tokens(filters.topic.removesuffix(".md"))
 
     def admits(path: str, channel: str) -> bool:

@@ -1,6 +1,6 @@
 """One file of the search index, and how it is kept up to date.
 
-A stream is one file's items of one channel and project, in order. An item's number is its
+A stream is one file's items of one kind, channel and project, in order. An item's number is its
 stream's, shifted, plus its position, so its neighbours in a conversation are the next numbers.
 """
 
@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import lru_cache
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,18 +18,18 @@ from gitmem.store import cache
 from gitmem.store.terms import TOKENIZER, fold
 
 POSITION_BITS = 25
-SPOKEN = ("message", "line")
+_SPOKEN = ("message", "line")
 
 _SCHEMA = f"""
 CREATE TABLE files (path TEXT PRIMARY KEY, stamp INTEGER, blob TEXT, problem TEXT) WITHOUT ROWID;
 CREATE TABLE streams (
-    stream INTEGER PRIMARY KEY, path TEXT, channel TEXT, project TEXT,
-    size INTEGER, first REAL, last REAL
+    stream INTEGER PRIMARY KEY, path TEXT, kind TEXT, channel TEXT, project TEXT,
+    size INTEGER, first REAL, last REAL, speakers TEXT
 );
 CREATE INDEX streams_by_path ON streams (path);
 CREATE TABLE items (
-    number INTEGER PRIMARY KEY, line INTEGER, end INTEGER, kind TEXT, text TEXT, time REAL,
-    id TEXT, speaker TEXT, heading TEXT
+    number INTEGER PRIMARY KEY, line INTEGER, end INTEGER, text TEXT, time REAL, id TEXT,
+    speaker TEXT, heading TEXT, above TEXT
 );
 CREATE VIRTUAL TABLE words USING fts5(text, content = '', columnsize = 0, tokenize = '{TOKENIZER}');
 INSERT INTO words (words, rank) VALUES ('hashsize', 8000000);
@@ -37,7 +39,14 @@ _OF_STREAM = f"number BETWEEN ?1 << {POSITION_BITS} AND (?1 + 1 << {POSITION_BIT
 _DATE_OR_CLOCK = re.compile(r"\d{4}-\d\d(?:-\d\d)?|\d\d?:\d\d(?: [A-Z]{3,4}\b)?|Captain's Log")
 _NO_PHRASE = " \x80 "  # a token that no query has
 
-Row = tuple[int, int, str, str, float | None, str, str, str]
+Row = tuple[int, int, str, float | None, str, str, str, str]
+
+
+class _Stream(NamedTuple):
+    path: str
+    kind: str
+    channel: str
+    project: str
 
 
 class File(NamedTuple):
@@ -70,21 +79,19 @@ class Index:
     def put(self, file: File, items: Iterable[Item]) -> None:
         """Only what was appended to a file is indexed anew."""
         self.database.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", file)
-        streams: dict[tuple[str, str, bool], list[Row]] = {}
-        for item in items:
-            if item.kind not in ("pointer", "quiet"):
-                key = (item.channel, item.project, item.kind in SPOKEN)
-                streams.setdefault(key, []).append(_row(item))
-        query = "SELECT stream, channel, project FROM streams WHERE path = ?"
-        for stream, channel, project in self.database.execute(query, [file.path]).fetchall():
-            key = (channel, project, bool(stream % 2))
-            stored = self._rows(stream)
-            if streams.get(key, [])[: len(stored)] == stored:
-                self._extend(file.path, stream, streams.pop(key), len(stored))
+        streams: dict[_Stream, list[Row]] = {}
+        for key, run in groupby(items, attrgetter(*_Stream._fields)):
+            if (stream := _Stream(*key)).kind not in ("pointer", "quiet"):
+                streams.setdefault(stream, []).extend(map(_row, run))
+        query = "SELECT stream, path, kind, channel, project FROM streams WHERE path = ?"
+        for number, *fields in self.database.execute(query, [file.path]).fetchall():
+            stream, stored = _Stream(*fields), self._rows(number)
+            if streams.get(stream, [])[: len(stored)] == stored:
+                self._extend(number, stream, streams.pop(stream), len(stored))
             else:
-                self._remove(file.path, stream, stored)
-        for (channel, project, is_spoken), rows in streams.items():
-            self._extend(file.path, self._new_stream(file.path, channel, project, is_spoken), rows)
+                self._remove(number, stream, stored)
+        for stream, rows in streams.items():
+            self._extend(self._next_number(stream), stream, rows)
 
     def drop(self, path: str) -> None:
         self.put(File(path, 0, ""), [])
@@ -99,42 +106,39 @@ class Index:
             "INSERT INTO words (words) VALUES ('optimize'); VACUUM; DELETE FROM remnants"
         )
 
-    def _new_stream(self, path: str, channel: str, project: str, is_spoken: bool) -> int:
+    def _next_number(self, stream: _Stream) -> int:
         """Conversations get odd numbers."""
         (latest,) = self.database.execute("SELECT ifnull(max(stream), 0) FROM streams").fetchone()
-        stream: int = (latest | 1) + 1 + is_spoken
-        self.database.execute(
-            "INSERT INTO streams VALUES (?, ?, ?, ?, 0, NULL, NULL)",
-            (stream, path, channel, project),
-        )
-        return stream
+        return int(latest | 1) + 1 + (stream.kind in _SPOKEN)
 
-    def _rows(self, stream: int) -> list[Any]:
+    def _rows(self, number: int) -> list[Any]:
         query = f"SELECT * FROM items WHERE {_OF_STREAM}"
-        return [row[1:] for row in self.database.execute(query, [stream])]
+        return [row[1:] for row in self.database.execute(query, [number])]
 
-    def _extend(self, path: str, stream: int, rows: list[Row], known: int = 0) -> None:
-        first = (stream << POSITION_BITS) + known
+    def _extend(self, number: int, stream: _Stream, rows: list[Row], known: int = 0) -> None:
+        first = (number << POSITION_BITS) + known
         self.database.executemany(
             "INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [(number, *row) for number, row in enumerate(rows[known:], first)],
+            [(place, *row) for place, row in enumerate(rows[known:], first)],
         )
         self.database.executemany(
-            "INSERT INTO words (rowid, text) VALUES (?, ?)", _words(path, rows[known:], first)
+            "INSERT INTO words (rowid, text) VALUES (?, ?)", _words(stream, rows[known:], first)
         )
-        times = [row[4] for row in rows if row[4] is not None]
+        times = [time for _, _, _, time, *_ in rows if time is not None]
+        span = min(times, default=None), max(times, default=None)
+        speakers = {f"{speaker} {role}" for *_, speaker, role, _ in rows if speaker}
         self.database.execute(
-            "UPDATE streams SET size = ?, first = ?, last = ? WHERE stream = ?",
-            (len(rows), min(times, default=None), max(times, default=None), stream),
+            "INSERT OR REPLACE INTO streams VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (number, *stream, len(rows), *span, " ".join(sorted(speakers))),
         )
 
-    def _remove(self, path: str, stream: int, rows: list[Row]) -> None:
+    def _remove(self, number: int, stream: _Stream, rows: list[Row]) -> None:
         self.database.executemany(
             "INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)",
-            _words(path, rows, stream << POSITION_BITS),
+            _words(stream, rows, number << POSITION_BITS),
         )
-        self.database.execute(f"DELETE FROM items WHERE {_OF_STREAM}", [stream])
-        self.database.execute("DELETE FROM streams WHERE stream = ?", [stream])
+        self.database.execute(f"DELETE FROM items WHERE {_OF_STREAM}", [number])
+        self.database.execute("DELETE FROM streams WHERE stream = ?", [number])
         self.database.execute("INSERT INTO remnants VALUES (1)")
 
 
@@ -144,7 +148,7 @@ def is_spoken(number: int) -> bool:
 
 def _row(item: Item) -> Row:
     time = _seconds(item.time, item.time.fold) if item.time else None
-    return item.line, item.end, item.kind, item.text, time, item.id, item.speaker, item.heading
+    return item.line, item.end, item.text, time, item.id, item.speaker, item.heading, item.above
 
 
 @lru_cache(maxsize=1)
@@ -153,18 +157,18 @@ def _seconds(time: datetime, _fold: int) -> float | None:
     return time.timestamp() if 1 < time.year < 9999 else None  # some programs write 1 for never
 
 
-def _words(path: str, rows: list[Row], first: int) -> Iterator[tuple[int, str]]:
-    """An item is also found by its speaker, or by its heading and the name of its file."""
-    for number, (_, _, kind, text, _, _, speaker, heading) in enumerate(rows, first):
-        if kind == "message":
+def _words(stream: _Stream, rows: list[Row], first: int) -> Iterator[tuple[int, str]]:
+    """An item is also found by its speaker, or by its headings and the name of its file."""
+    is_named = stream.kind in ("note", "topic", "page", "summary")
+    name = stream.path.rpartition("/")[2].rpartition(".")[0] if is_named else ""
+    for number, (_, _, text, _, _, speaker, heading, above) in enumerate(rows, first):
+        if stream.kind == "message":
             label = "" if speaker.lower() == heading else speaker
         else:
-            label = _label(path, heading) if kind not in ("task", "entry") else ""
+            label = "" if stream.kind == "task" else _label(above, heading, name)
         yield number, fold(text) + _NO_PHRASE + fold(label) if label else fold(text)
 
 
-@lru_cache(maxsize=256)
-def _label(path: str, heading: str) -> str:
-    is_named = path.count("/") and not path.endswith(("active_context.md", "long_term.md"))
-    name = path.rpartition("/")[2].rpartition(".")[0] if is_named else ""
-    return _DATE_OR_CLOCK.sub("", f"{heading} {name}").strip(" -—")
+@lru_cache(maxsize=1)
+def _label(*parts: str) -> str:
+    return _DATE_OR_CLOCK.sub("", " ".join(parts)).strip(" -—")

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Collection, Iterable
 from datetime import UTC, datetime, timedelta, tzinfo
+from functools import cache
 from typing import NamedTuple
 
 from gitmem.files.items import Item
@@ -17,14 +18,15 @@ _STREAM_RULES = {
     "hidden": f"path NOT {_AMONG.format('hidden')}",
     "project": "project IN ('', :project)",
     "foreign": f"NOT (stream & 1 AND channel {_AMONG.format('foreign')})",
+    "kinds": f"kind {_AMONG.format('kinds')}",
+    "speaker": "is_named(speakers)",
     "since": "last >= :since",
     "until": "first <= :until",
 }
 _ITEM_RULES = {
     "since": "time >= :since",
     "until": "time <= :until",
-    "kinds": f"kind {_AMONG.format('kinds')}",
-    "speaker": "kind = 'message' AND is_named(speaker, heading)",
+    "speaker": "is_named(speaker || ' ' || heading)",
 }
 
 
@@ -57,9 +59,7 @@ class Selection:
             stream_rules.append("admits(path, channel)")
         if scope.speaker:
             name = set(tokens(scope.speaker))
-            database.create_function(
-                "is_named", 2, lambda speaker, role: name <= {*tokens(speaker), role}
-            )
+            database.create_function("is_named", 1, cache(lambda text: name <= set(tokens(text))))
         self._streams = "chosen" if stream_rules else "streams"
         self._item_rule = " AND ".join(item_rules) or "1"
         self._rule = "1"
@@ -73,12 +73,10 @@ class Selection:
         ).fetchone()
 
     def _choose(self, rule: str) -> None:
+        columns = "path, kind, channel, project, size, first, last"
+        self._database.execute(f"CREATE TEMP TABLE chosen (stream INTEGER PRIMARY KEY, {columns})")
         self._database.execute(
-            "CREATE TEMP TABLE chosen"
-            " (stream INTEGER PRIMARY KEY, path, channel, project, size, first, last)"
-        )
-        self._database.execute(
-            f"INSERT INTO chosen SELECT * FROM streams WHERE {rule}", self._values
+            f"INSERT INTO chosen SELECT stream, {columns} FROM streams WHERE {rule}", self._values
         )
         self._rule = f"words.rowid >> {POSITION_BITS} IN (SELECT stream FROM chosen)"
 
