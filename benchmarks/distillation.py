@@ -4,6 +4,8 @@ python benchmarks/distillation.py precision [FILE…]   lines of {"text", "durab
 python benchmarks/distillation.py public              all that LoCoMo and QMSum would promote
 python benchmarks/distillation.py year                a simulated year, through the command
 python benchmarks/distillation.py speed               writes and the check for being due
+
+The cases in statement_cases/ are model-written and model-labelled.
 """
 
 import gzip

@@ -95,6 +95,23 @@ def test_other_peoples_lines_give_way_only_to_newer_contradictions(memory):
     ]
 
 
+def test_a_file_with_a_byte_order_mark_and_crlf_keeps_both(memory):
+    by_hand_long_ago(memory, b"\xef\xbb\xbf- Firing day is Monday\r\n- Tea at four  \r\n")
+    said(memory, "Remember that firing day is Thursday.")
+    stored = (memory.root / "MEMORY.md").read_bytes()
+    assert stored.startswith(b"\xef\xbb\xbf- firing day is Thursday.")
+    assert stored.endswith(b" -->\r\n- Tea at four  \r\n")
+
+
+def test_what_was_forgotten_stays_away(memory):
+    said(memory, "I prefer green tea.", "I prefer oak shelves.")
+    memory.run("forget", "green tea", "--yes")
+    memory.run("capture")
+    memory.run("distill", "--since", "2020-01-01")
+    assert "I prefer oak shelves." in kept(memory)
+    assert b"green tea" not in memory.everything_in_git()
+
+
 def test_pruning_keeps_the_budget_and_spares_edited_lines(memory):
     memory.run("config", "set", "long_term_budget", "900")
     said(memory, "Let's use oak for shelves.", "I prefer green tea.")

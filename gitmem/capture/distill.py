@@ -16,7 +16,7 @@ from gitmem import tokens
 from gitmem.capture import distill_model, distill_rules
 from gitmem.capture.chosen_model import chosen_model
 from gitmem.capture.distill_draft import SUBJECT, Draft, Operation
-from gitmem.capture.distill_due import RUN, Outcome
+from gitmem.capture.distill_due import RUN, Outcome, is_due
 from gitmem.capture.distill_material import Evidence, gather, with_owners_words
 from gitmem.capture.model import (
     AllowanceSpent,
@@ -77,6 +77,8 @@ def distill(
     model = chosen_model(memory, unattended)
     outcome = Outcome()
     with lock(memory.state / "distill-lock"):
+        if unattended and not is_due(memory):  # another run has just done it
+            return outcome
         try:
             if not dry_run:
                 write(memory, lambda _: None)
@@ -101,7 +103,8 @@ def distill(
         finally:
             outcome.tokens = model.tokens_spent if model else 0
             if outcome.tokens or not dry_run:
-                stuck = bool(outcome.errors or (outcome.waiting and outcome.warnings))
+                is_finished = outcome.summary and not outcome.waiting
+                stuck = bool(outcome.errors or (outcome.warnings and not is_finished))
                 runs.record(memory, "distill", outcome.errors, tokens=outcome.tokens, stuck=stuck)
     return outcome
 

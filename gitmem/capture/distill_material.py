@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from functools import cached_property
+from itertools import groupby
 from typing import NamedTuple
 
 from gitmem.capture import distill_due, windows
@@ -18,6 +19,7 @@ from gitmem.memory.audience import chosen, shared_channels
 from gitmem.memory.change import Change
 from gitmem.memory.memory import Memory
 
+_LONGEST_MESSAGE = 2_000  # what lies beyond was pasted
 _SESSION_KEY = re.compile(r"\A\s*# Session: [^\n]*\n(?:\s*- \*\*Session Key\*\*: *(\S+))?")
 _TOPIC_STAMP = re.compile(r"\*\*\d{4}-\d\d-\d\d[^*\n]*\*\*:? *(?:\[[\w -]{1,30}\](?!\() *)?")
 _TOPIC_FIELD = re.compile(r"[*_]+(?:Started|Last updated|Remind\w*)[*_]*:", re.IGNORECASE)
@@ -220,11 +222,14 @@ def with_owners_words(change: Change, material: list[Evidence]) -> list[Evidence
     }
     records = [record for record in ledger.about(entries) if record.type == "summarised"]
     withdrawn = ledger.withdrawn(id_ for record in records for id_ in record.ids)
-    conversations = windows.from_transcripts(change, records, shared=set())
-    said = {
-        record.of: tuple(
-            m for m in window[0].messages if m.role == "user" and m.id not in withdrawn
-        )
-        for record, window in zip(records, conversations, strict=True)
-    }
+    said = {}
+    for _, of_day in groupby(records, key=lambda record: record.time[:10]):
+        day = list(of_day)
+        reader = Change(change.memory, change.head)  # a change keeps every file that it reads
+        for record, window in zip(day, windows.from_transcripts(reader, day, set()), strict=True):
+            said[record.of] = tuple(
+                replace(message, text=message.text[:_LONGEST_MESSAGE])
+                for message in window[0].messages
+                if message.role == "user" and message.id not in withdrawn
+            )
     return [replace(each, said=said.get(each.item.id, ())) for each in material]

@@ -33,8 +33,9 @@ _PATTERNS = {
     r"|the record|next time|(?:later|future) sessions)[,:]?) "
     r"(?!to |when |how |what |why |where |who |if |time |the time |me |last )",
     facts.DECISIONS: r"(?:we(?:'?ve| have)? (?:decided|agreed|chose|settled on)"
-    rf"|i(?:'?ve| have)? (?:decided (?:that|on|against|(?=the |we |our )|(?:not )?to (?=not |{_CHOOSE}))|settled on)"
-    r"|(?:let'?s|we'll|we will) (?:go with|stick (?:with|to)|use|switch|standardi[sz]e on)(?! \d)"
+    rf"|i(?:'?ve| have)? (?:decided (?:that|on|against|(?=the |we |our )"
+    rf"|(?:not )?to (?=not |{_CHOOSE}))|settled on)"
+    r"|(?:let'?s|we'll|we will) (?:go with(?! \d)|stick (?:with|to)|use|switch|standardi[sz]e on)"
     r"|(?:we'?re|we are|i'?m|i am) (?:going with|sticking with|switching|standardi[sz]ing on)"
     r"|we(?:'?re| are) staying (?:on|with)|we (?:only )?use(?= .+ (?:in this|everywhere))"
     r"|(?:final )?decision(?: made)?:|decided(?::| to| on| that)) ?",
@@ -48,7 +49,8 @@ _PATTERNS = {
 }
 _STATES = {name: re.compile(_OPENER + cue, re.IGNORECASE) for name, cue in _PATTERNS.items()}
 _HINT = re.compile(
-    r"remem?ber|note|next time|allergic|staying|general|default|mind|forget|future|record|correction|deci|agreed|chose|settled|with|stick|use"
+    r"remem?ber|note|next time|allergic|staying|general|default|mind"
+    r"|forget|future|record|correction|deci|agreed|chose|settled|with|stick|use"
     r"|switch|standardi|prefer|always|ever|now on|forward|rule"
 )
 _HEADINGS = {
@@ -57,11 +59,11 @@ _HEADINGS = {
 }
 _UNSURE = re.compile(
     r"\?|:$|\b(?:maybe|perhaps|might|probably|i guess|i think|not sure|lol|lmao|haha\w*|jk|kidding"
-    r"|nothing|yet|whether)\b|^\W*if\b|[\U0001f600-\U0001f64f\U0001f923]",
+    r"|nothing|yet|whether|see (?:if|how|what))\b|^\W*if\b|[\U0001f600-\U0001f64f\U0001f923]",
     re.IGNORECASE,
 )
 _PASSING = re.compile(
-    r"\b(?:for now|right now|today|tonight|tomorrow|yesterday|temporar\w+|here|at the moment"
+    r"\b(?:for now|right now|(?:today|tonight|tomorrow|yesterday)s?|temporar\w+|here|at the moment"
     r"|for (?:the moment|a (?:sec|second|minute|moment|bit))|this (?!project|repo|codebase|app)\w+"
     r"|(?:the|that) (?:first|second|third|last|other|former|latter|same|\w+er) (?:one|option)"
     r"|option \w|your (?:\w+ )?(?:suggestion|idea|version|approach|plan|way)|above|below)\b",
@@ -128,6 +130,8 @@ def _is_a_fact(cue: str, rest: str) -> bool:
 
 def _stands_alone(sentence: str, rest: str) -> bool:
     if len(sentence) > _LONGEST or "[REDACTED" in sentence or not stems(rest):
+        return False
+    if sum(map(sentence.count, '"“”')) % 2:  # the end of somebody else's words
         return False
     return not (_UNSURE.search(sentence) or _PASSING.search(sentence) or _LEANS.match(rest))
 

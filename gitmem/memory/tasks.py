@@ -30,9 +30,11 @@ def listed(memory: Memory, audience: Audience, status: str = "open") -> list[Tas
         if status in ("all", task.status, "open" if task.status != "done" else "")
         and (not audience.project or task.get("project") in ("", audience.project))
     ]
-    return sorted(
-        tasks, key=lambda t: (t.status == "done", PRIORITIES.index(t.priority), t.due or date.max)
-    )
+    return sorted(tasks, key=urgency)
+
+
+def urgency(task: Task) -> tuple[bool, int, date]:
+    return task.status == "done", PRIORITIES.index(task.priority), task.due or date.max
 
 
 def add(
