@@ -1,0 +1,33 @@
+"""Where each day of a year lies in the calendar, and how dark it is."""
+
+from collections.abc import Mapping
+from datetime import date, timedelta
+from math import ceil
+from typing import NamedTuple
+
+_WEEKS = 53
+_LEVELS = 4
+
+
+class Cell(NamedTuple):
+    day: date
+    week: int
+    changes: int
+    level: int
+
+
+def first_day(last: date) -> date:
+    """A Monday."""
+    return last - timedelta(weeks=_WEEKS - 1, days=last.weekday())
+
+
+def cells(last: date, counts: Mapping[date, int]) -> list[Cell]:
+    """Levels go by rank, so that one huge day does not turn all others pale."""
+    ranked = sorted(set(counts.values()))
+    levels = {count: ceil(_LEVELS * rank / len(ranked)) for rank, count in enumerate(ranked, 1)}
+    first = first_day(last)
+    days = (first + timedelta(days=offset) for offset in range((last - first).days + 1))
+    return [
+        Cell(day, offset // 7, counts.get(day, 0), levels.get(counts.get(day, 0), 0))
+        for offset, day in enumerate(days)
+    ]
