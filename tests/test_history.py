@@ -54,12 +54,12 @@ def test_log_lists_gitmem_and_plain_git_and_filters_them(memory):
         (("--grep", "price"), [newest]),
         (("-n", 2), [newest, note]),
         (("memory/transcripts",), [capture]),
+        (("--since", capture["commit"], "--until", note["commit"]), [note]),
         (("--since", "tomorrow"), []),
         (("--until", "yesterday"), []),
     ]:
         assert memory.json("log", *args) == wanted, args
     assert "+- Clay (wet)" in memory.out("log", "-p", "MEMORY.md")
-    assert sum(log.activity(Memory(memory.root), Filter()).values()) == 4
 
 
 def test_paths_are_typed_from_the_memory_or_from_here(memory):

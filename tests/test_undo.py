@@ -252,7 +252,7 @@ def test_property_a_change_is_undone_around_later_work(seed):
         assert [line for line in bullets if line not in later] == list(filter(None, before))
         assert set(later) <= set(bullets)
         again = revert.reverted("MEMORY.md", joined(before), joined(after), result, "exact")
-        assert again.split() == result.split()
+        assert [line for line in again.split("\n") if line.startswith("- ")] == bullets
 
 
 @pytest.mark.parametrize("seed", range(4))

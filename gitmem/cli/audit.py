@@ -28,6 +28,7 @@ from gitmem.memory.read import View, commit_at
 app = group()
 
 Patch = Annotated[bool, typer.Option("--patch", "-p", help="Show the changed lines.")]
+Since = Annotated[str | None, typer.Option(metavar="WHEN", help="Start at this time or commit.")]
 Until = Annotated[str | None, typer.Option(metavar="WHEN", help="Stop at this time or commit.")]
 _OTHER_MATCHES = 5
 
@@ -58,13 +59,14 @@ def log(
     channel: Annotated[
         str | None, typer.Option(metavar="NAME", help="Only from this private channel.")
     ] = None,
-    since: Annotated[str | None, typer.Option(metavar="WHEN", help="Start at this time.")] = None,
+    since: Since = None,
     until: Until = None,
     grep: Annotated[
         str, typer.Option(metavar="TEXT", help="Only with this in the message or a changed line.")
     ] = "",
     limit: Annotated[
-        int, typer.Option("--limit", "-n", min=0, metavar="N", help="At most N; 0 for all.")
+        int,
+        typer.Option("--limit", "-n", min=0, max=10**9, metavar="N", help="At most N; 0 for all."),
     ] = 20,
     patch: Patch = False,
     json: Json = False,
@@ -75,11 +77,10 @@ def log(
 
     memory = _for_owner(channel)
     path = past.memory_path(memory, path, folders=True) if path else ""
-    wanted = Filter(
-        *(path, kind.lower(), actor, _audience(memory, channel).channel),
-        *(timeline.bound(memory, since), timeline.bound(memory, until, is_end=True)),
-    )
-    commits = timeline.log(memory, wanted, limit and limit + 1, grep)
+    (start, after), (end, at) = timeline.bound(memory, since), timeline.bound(memory, until, True)
+    channel = _audience(memory, channel).channel
+    wanted = Filter(path, kind.lower(), actor, channel, start, end, after)
+    commits = timeline.log(memory, wanted, limit and limit + 1, grep, at)
     has_more, commits = 0 < limit < len(commits), commits[: limit or None]
     patches = [_patch_of(memory, commit, path) if patch else "" for commit in commits]
     if json:
@@ -156,30 +157,25 @@ def why(
 
 @app.command(epilog='Example: gitmem diff --since "1 week ago"')
 def diff(
-    since: Annotated[
-        str, typer.Option(metavar="WHEN", help="Start at this time or commit.")
-    ] = "yesterday",
+    since: Since = None,
     until: Until = None,
     patch: Patch = False,
     channel: Channel = None,
     json: Json = False,
 ) -> None:
-    """Show what memory learned, changed and dropped."""
+    """Show what memory learned, changed and dropped, by default since yesterday."""
     from gitmem.recall import diff
 
     memory = _for_owner(channel)
-    span = diff.since(memory, since, until)
+    start = memory.redact(since or "yesterday")
+    span = diff.since(memory, start, until)
     if json:
         print_json([text.flat(each) for each in diff.changes(memory, span)])
     elif patch:
         page(text.patch(diff.patch(memory, span)))
     else:
         found = diff.changes(memory, span)
-        page(
-            "\n".join(
-                [f"Since {memory.redact(since)}: {text.totals(found)}.", *text.changes(found)]
-            )
-        )
+        page("\n".join([f"Since {start}: {text.totals(found)}.", *text.changes(found)]))
     if span.is_cut_off:
         warn(past.SHALLOW)
 
@@ -242,8 +238,8 @@ def undo(
     memory = _for_owner(channel, actor)
     commit = undo.target(memory, revision, dry_run)
     undone = undo.preview(memory, commit)
-    if undone.warning:
-        warn(undone.warning)
+    for warning in undone.warnings:
+        warn(warning)
         confirm("Undo it all the same?", yes or dry_run or not sys.stdin.isatty())
     if not dry_run:
         undone = undo.undo(memory, commit)

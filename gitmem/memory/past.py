@@ -76,6 +76,7 @@ def commit_named(memory: Memory, revision: str) -> Commit:
 
 def spellings(memory: Memory, typed: str) -> list[str]:
     """What `typed` could mean, from the current folder or from the memory's root."""
+    typed = typed.replace("\0", "\ufffd")
     paths = (os.path.realpath(base / os.path.expanduser(typed)) for base in (Path(), memory.root))
     inside = (Path(path) for path in paths if Path(path).is_relative_to(memory.root))
     return list(dict.fromkeys(path.relative_to(memory.root).as_posix() for path in inside))

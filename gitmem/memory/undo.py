@@ -16,6 +16,7 @@ from gitmem.memory.create import ADOPTED
 from gitmem.memory.memory import Memory
 from gitmem.memory.past import Commit
 from gitmem.memory.read import View
+from gitmem.memory.sync import openclaw_warning
 from gitmem.memory.undo_files import changed_by, ids_in, put_back
 from gitmem.memory.write import rehearse, write
 from gitmem.store.history import message_of
@@ -26,7 +27,7 @@ class Undone(NamedTuple):
     paths: list[str]
     changes: list[Difference]
     resting: list[Item]  # facts that stay, though their evidence was taken back
-    warning: str  # to be given before the change is made
+    warnings: list[str]  # to be given before the change is made
 
 
 def target(memory: Memory, revision: str | None, dry_run: bool = False) -> Commit:
@@ -94,7 +95,7 @@ def _take_back(change: Change, commit: Commit) -> Undone:
     taken = {id_ for record in records if record.type == "undone" for id_ in record.ids}
     changes = differences.between(old, new, {})
     resting = _resting_on(memory, taken, changes)
-    return Undone(commit, paths, changes, resting, _warning(memory, paths))
+    return Undone(commit, paths, changes, resting, openclaw_warning(memory, paths))
 
 
 def _records(
@@ -138,12 +139,3 @@ def _resting_on(memory: Memory, taken: set[str], changes: list[Difference]) -> l
     records = memory.ledger.about(facts.keys() - taken - {""})
     resting = {record.of for record in records if record.type == "supports" and rests(record)}
     return [fact for id_, fact in facts.items() if id_ in resting]
-
-
-def _warning(memory: Memory, paths: list[str]) -> str:
-    if "MEMORY.md" not in paths or memory.long_term_file != "memory/long_term.md":
-        return ""
-    return (
-        "This changes OpenClaw's own MEMORY.md. After an outside edit, OpenClaw may stop loading "
-        "that file once its agent next edits it. Having the agent make the change avoids that."
-    )

@@ -1,11 +1,10 @@
 """The timeline of a memory."""
 
 import re
-from collections import Counter
-from datetime import date, datetime
 
 from gitmem.errors import UsageError
 from gitmem.files import layout, trailers, when
+from gitmem.files.text import one_line
 from gitmem.memory import past
 from gitmem.memory.memory import Memory
 from gitmem.memory.past import Commit
@@ -22,26 +21,19 @@ def log(
         raise UsageError(f'There is no kind "{wanted.kind}". Try: {", ".join(trailers.KINDS)}')
     stamps = past.history(memory).select(wanted, -1 if text else limit or -1, at)
     if text:
-        stamps = _mentioning(memory, stamps, text, wanted.path, limit or len(stamps))
+        stamps = _mentioning(memory, stamps, one_line(text), wanted.path, limit or len(stamps))
     return past.described(memory, stamps)
 
 
-def activity(memory: Memory, wanted: Filter) -> dict[date, int]:
-    """How many commits each day has."""
-    quarter_hours = Counter(time // 900 for time in past.history(memory).times(wanted))
-    days: Counter[date] = Counter()
-    for quarter, count in quarter_hours.items():
-        days[datetime.fromtimestamp(quarter * 900, memory.zone).date()] += count
-    return dict(sorted(days.items()))
-
-
-def bound(memory: Memory, typed: str | None, is_end: bool = False) -> float | None:
-    """One end of a span, typed as a time or a revision."""
+def bound(
+    memory: Memory, typed: str | None, is_end: bool = False
+) -> tuple[float | None, str | None]:
+    """One end of a span, as either a time or a commit."""
     if typed is None:
-        return None
+        return None, None
     if memory.git.resolve(f"{typed}^{{commit}}"):
-        return past.commit_named(memory, typed).time.timestamp()
-    return when.parse(typed, memory.zone, end_of_day=is_end).timestamp()
+        return None, past.commit_named(memory, typed).commit
+    return when.parse(typed, memory.zone, end_of_day=is_end).timestamp(), None
 
 
 def _mentioning(

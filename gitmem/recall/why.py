@@ -47,7 +47,7 @@ def matches(memory: Memory, asked: str, at: str | None = None) -> list[Item]:
             raise UsageError(f"Name a line too, as in {asked}:3. See: gitmem blame {asked}")
     if not words(asked):
         raise UsageError('Name a place or some words, as in MEMORY.md:3 or "firing day".')
-    if found := _with_words(view, words(asked)):
+    if found := _with_words(view, asked):
         return found
     raise GitmemError(f'Nothing in memory has the words "{asked}". Try: gitmem search')
 
@@ -112,14 +112,18 @@ def _without_evidence(commit: Commit | None) -> str:
     return f"{commit.actor} wrote it directly."
 
 
-def _with_words(view: View, wanted: list[str]) -> list[Item]:
+def _with_words(view: View, asked: str) -> list[Item]:
+    wanted = words(asked)
+
     def matching(paths: list[str]) -> list[Item]:
         found = (item for path in paths for item in reversed(view.items(path)))
         return [item for item in found if all(word in item.text.casefold() for word in wanted)]
 
     found = matching(list(layout.LONG_TERM_FILES))
     if not found:
-        paths = sorted(evidence.holding(view, *wanted, every=True), key=_likelihood)
+        paths = sorted(
+            evidence.holding(view, *re.findall(r"\w+", asked), every=True), key=_likelihood
+        )
         for start in range(0, len(paths), _MOST_FILES):
             found = found or matching(paths[start : start + _MOST_FILES])
     phrase = f" {' '.join(wanted)} "

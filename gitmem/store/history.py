@@ -32,6 +32,8 @@ CREATE TABLE touches (
 CREATE TABLE blames (path TEXT, tip TEXT, origins TEXT, PRIMARY KEY (path, tip))
 """
 _COLUMNS = "id, parents, time, kind, actor, model, channels, paths"
+_PLACE = "(commits.rank, commits.number)"
+_PLACE_OF = "(SELECT rank, number FROM commits WHERE id = ?)"
 _LOG = (
     *("log", "--reverse", "--date-order", "--root", "-c", "--name-only", "--no-renames", "-z"),
     *("--encoding=UTF-8", "--format=%x00%x00%x00%H %ct %at %P%n%an%n%B"),
@@ -58,6 +60,7 @@ class Filter(NamedTuple):
     channel: str = ""
     since: float | None = None
     until: float | None = None
+    after: str | None = None  # a commit
 
 
 class History:
@@ -71,7 +74,7 @@ class History:
 
     def select(self, wanted: Filter, limit: int = -1, at: str | None = None) -> list[Stamp]:
         """Newest first. `at` leaves out what was committed after that commit."""
-        tables, conditions, values = _query(wanted, at)
+        tables, conditions, values = query_for(wanted, at)
         order = "touches" if wanted.path else "commits"
         query = (
             f"SELECT DISTINCT {_COLUMNS} FROM {tables} WHERE {conditions}"
@@ -83,11 +86,6 @@ class History:
         """Commits that HEAD does not lead to are left out."""
         query = f"SELECT {_COLUMNS} FROM commits WHERE id IN (SELECT value FROM json_each(?))"
         return {row[0]: _stamp(*row) for row in self._rows(query, json.dumps(list(ids)))}
-
-    def times(self, wanted: Filter) -> list[int]:
-        tables, conditions, values = _query(wanted, None)
-        rows = self._rows(f"SELECT time FROM {tables} WHERE {conditions}", *values)
-        return [time for (time,) in rows]
 
     def cut_off(self) -> set[str]:
         """The commits of a shallow clone whose parents are missing."""
@@ -180,7 +178,7 @@ def _stamp(*row: Any) -> Stamp:
     return Stamp(id_, parents.split(), time, kind, actor, model, channels, paths)
 
 
-def _query(wanted: Filter, at: str | None) -> tuple[str, str, list[object]]:
+def query_for(wanted: Filter, at: str | None) -> tuple[str, str, list[object]]:
     is_folder = wanted.path.endswith("/")
     tests = {
         "instr(path, ?) = 1" if is_folder else "path = ?": wanted.path or None,
@@ -190,7 +188,8 @@ def _query(wanted: Filter, at: str | None) -> tuple[str, str, list[object]]:
         or None,
         "time >= ?": wanted.since,
         "time <= ?": wanted.until,
-        "(commits.rank, commits.number) <= (SELECT rank, number FROM commits WHERE id = ?)": at,
+        f"{_PLACE} <= {_PLACE_OF}": at,
+        f"{_PLACE} > {_PLACE_OF}": wanted.after,
     }
     used = {test: value for test, value in tests.items() if value is not None}
     tables = "touches CROSS JOIN commits USING (number)" if wanted.path else "commits"

@@ -9,8 +9,7 @@ from datetime import date, datetime, timedelta, tzinfo
 
 from gitmem.files import layout
 from gitmem.files.when import start_of
-from gitmem.store.history import Filter, History
-from gitmem.store.history import _query as query_for
+from gitmem.store.history import Filter, History, query_for
 
 _OF_NOTES = """
 SELECT path, group_concat(number) FROM touches {join}
