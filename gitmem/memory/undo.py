@@ -12,11 +12,11 @@ from gitmem.files.revert import ConflictError
 from gitmem.files.text import decode, printable
 from gitmem.memory import citations, past, vanished
 from gitmem.memory.change import Change
+from gitmem.memory.checkout import openclaw_warning
 from gitmem.memory.create import ADOPTED
 from gitmem.memory.memory import Memory
 from gitmem.memory.past import Commit
 from gitmem.memory.read import View
-from gitmem.memory.sync import openclaw_warning
 from gitmem.memory.undo_files import changed_by, ids_in, put_back
 from gitmem.memory.write import rehearse, write
 from gitmem.store.history import message_of
