@@ -1,6 +1,7 @@
 """What Claude Code and Codex get: three hooks, the MCP server and the skill."""
 
 import json
+import re
 import shlex
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -113,8 +114,10 @@ def _json_server(memory: Memory, server: Server, path: Path) -> Piece:
         ]
 
     def add(text: str) -> str:
-        own = section(json_text.parse(text), *keys(text))
-        return json_text.put(text, keys(text), {**own, **server})
+        own = keys(text)
+        if not section(json_text.parse(text), *own):
+            return json_text.put(text, own, server)
+        return json_text.put(text, [*own, "command"], server["command"])
 
     def remove(text: str) -> str:
         return json_text.drop(text, keys(text))
@@ -147,7 +150,7 @@ def _toml_server(memory: Memory, server: Server, path: Path) -> Piece:
         # As text where that is sound, since tomlkit takes the comments below a table with it.
         if servers[name] == server and f"\n{table(name)}" in f"\n{text}":
             before, _, after = text.partition(table(name))
-            return (before if after.strip() else before.removesuffix("\n")) + after
+            return re.sub(r"\n\n\Z", "\n", before) + after
         del servers[name]
         return tomlkit.dumps(document)
 

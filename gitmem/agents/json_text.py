@@ -59,8 +59,7 @@ def drop(text: str, keys: Keys) -> str:
     """Also drops each object or array that this leaves empty, down to the whole text."""
     if not keys:
         return "" if re.fullmatch(r"\s*\{\s*\}\s*", text) else text
-    inside = _skip(text, 0)
-    at = inside
+    inside = at = _skip(text, 0)
     for key in keys:
         inside = at
         members = list(_members(text, at)) if text.startswith(("{", "["), at) else []
@@ -69,7 +68,8 @@ def drop(text: str, keys: Keys) -> str:
         at = member.value
     assert member is not None
     before = text[: member.start]
-    if not text[member.comma + 1 if member.comma else member.end :].split("\n")[0].strip():
+    rest_of_line = text[member.comma + 1 if member.comma else member.end :].split("\n")[0]
+    if not rest_of_line.strip():
         before = before.rstrip()  # the member had its lines to itself
     if member.comma:
         return _pruned(before + text[member.comma + 1 :], inside, keys)
@@ -93,19 +93,17 @@ def _insert(
     text: str, at: int, members: list[_Member], key: str | int, value: Any, depth: int
 ) -> str:
     """First in an object, where it parts no comment from its line; last in an array."""
-    line = _line_start(text, depth)
-    rendered = _render(text, value, depth)
-    if isinstance(key, str):
-        rendered = f"{json.dumps(key)}: {rendered}"
-    if not members:
-        closing = _line_start(text, depth - 1) if text[at + 1] in "}]" else ""
-        return f"{text[: at + 1]}{line}{rendered}{closing}{text[at + 1 :]}"
-    if isinstance(key, int):
-        end = members[-1].end
-        return f"{text[:end]},{line}{rendered}{text[end:]}"
-    if text[at + 1 :].split("\n")[0].strip():  # more follows on this line
-        line = ""
-    return f"{text[: at + 1]}{line}{rendered},{text[at + 1 :]}"
+    is_empty = text[at + 1] in "}]"
+    is_inline = not is_empty and bool(text[at + 1 :].split("\n")[0].strip())
+    label = f"{json.dumps(key)}: " if isinstance(key, str) else ""
+    if is_inline:
+        member = label + json.dumps(value, ensure_ascii=False)
+    else:
+        member = _line_start(text, depth) + label + _render(text, value, depth)
+    if members and isinstance(key, int):
+        return f"{text[: members[-1].end]},{member}{text[members[-1].end :]}"
+    ending = "," if members else _line_start(text, depth - 1) if is_empty else ""
+    return f"{text[: at + 1]}{member}{ending}{text[at + 1 :]}"
 
 
 def _render(text: str, value: Any, depth: int) -> str:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,18 @@ from gitmem.memory.memory import Memory
 from gitmem.sources import discover
 from gitmem.sources.asker import audience_for
 from gitmem.sources.base import Source
-from gitmem.sources.openclaw_config import Config, agents, config_path, listed, load_config, section
+from gitmem.sources.openclaw_config import (
+    Config,
+    ConfigUnreadable,
+    agents,
+    config_path,
+    listed,
+    load_config,
+    section,
+)
 
 _PLACE = (
-    "Add `--channel KEY` to every command but config and distill, with the key that GITMEM.md gives. "
+    "Add `--channel KEY` to every command but config and distill, with the key from GITMEM.md. "
     "In a group, use nothing else to read the memory, change no setting, and accept a refusal."
 )
 _REACHING_TOOLS = ("group:fs", "group:runtime", "group:memory", "group:sessions")
@@ -30,13 +39,15 @@ def pieces(memory: Memory, source: Source, env: Mapping[str, str]) -> list[Piece
     folder = own_folder(memory, Path(source.path, "hooks"), "HOOK.md")
     start, state = json.dumps(command(memory, "hook", "openclaw")), json.dumps(source.path)
     handler = {"COMMAND": start, "STATE": state}
-    agent = source._replace(agent=briefed_agent(memory, source))
-    return [
+    found = [
         own_file(memory, "hook", folder / "HOOK.md", "hooks/openclaw/HOOK.md"),
         own_file(memory, "handler", folder / "handler.js", "hooks/openclaw/handler.js", **handler),
         _switch(config_path(source.path, env), folder.name),
-        skill(memory, discover.openclaw_workspace(agent, env) / "skills", _PLACE),
     ]
+    with suppress(ConfigUnreadable):  # the switch reports it
+        agent = source._replace(agent=briefed_agent(memory, source))
+        found.append(skill(memory, discover.openclaw_workspace(agent, env) / "skills", _PLACE))
+    return found
 
 
 def _switch(path: Path, name: str) -> Piece:

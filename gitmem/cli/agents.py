@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from textwrap import indent
 from typing import TYPE_CHECKING, Annotated
@@ -110,7 +111,7 @@ def mcp(channel: Channel = None, project: Project = None, actor: Actor = "") -> 
     serve(
         lambda: open_memory(actor),
         *(channel, project),
-        lambda why: typer.unstyle("\n".join(explanation(why, everything=False))),
+        lambda why: re.sub(r"\x1b\[[\d;]*m", "", "\n".join(explanation(why, everything=False))),
     )
 
 
