@@ -1,4 +1,4 @@
-"""Machines that share a remote."""
+"""Machines that share a remote. Pytest loads this as a plugin too: PYTEST_DONT_REWRITE"""
 
 import subprocess
 from pathlib import Path

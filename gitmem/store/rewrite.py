@@ -74,9 +74,9 @@ class Rewriter:
             return
         data = self._git.content(blob) or b""
         left, taken = self._files(path, data)
-        if left is None:
-            self._blobs[path, blob] = (None, taken)
-        elif left != data:
+        if left is None or left == data:
+            self._blobs[path, blob] = (None if left is None else blob, taken)
+        else:
             mark = self._next_mark()
             self._blobs[path, blob] = (Blob(blob.mode, mark), taken)
             yield b"blob\nmark %b\ndata %d\n%b\n" % (mark.encode(), len(left), left)
