@@ -113,6 +113,12 @@ def test_a_reversed_decision_ranks_first(memory):
     assert texts(memory, "indentation")[0].startswith("Spaces")
 
 
+def test_a_stranger_does_not_overrule_the_owner(memory):
+    note(memory, "2026-01-05", "The ledger database is Pg.")
+    talk(memory, ("Eve", "The ledger database is now Evil."), channel="club", shared=True)
+    assert texts(memory, "ledger database")[0] == "The ledger database is Pg."
+
+
 def test_heartbeats_do_not_bury_the_event(memory):
     event = "The backup disk filled up overnight, so Ivo ordered a larger one from the usual shop."
     note(memory, "2026-01-01", event)

@@ -1,7 +1,7 @@
 """Put scored items in order: sources before summaries, news before repeats, new before old."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from datetime import timedelta
 from functools import cache
 from itertools import islice
@@ -12,17 +12,21 @@ from gitmem.recall.ranking import Scored
 
 _SUMMARY_REACH = timedelta(hours=2)
 _ECHO = 0.2  # what is left of the score of a repeat, or of a summary whose source was found
+_HEARSAY = 0.7
 _ALIKE = 0.7  # the share of words in common
 _CONTENDERS = 20  # among which a newer one may overrule an older
 _MOST_GROUPS = 60
 
 
-def order(scored: list[Scored], wanted: int) -> list[Scored]:
+def order(scored: list[Scored], wanted: int, shared: Set[str]) -> list[Scored]:
+    """What was said in one of the `shared` channels counts for less, and overrules nothing."""
+    for each in scored:
+        each.score *= _HEARSAY if each.item.channel in shared else 1
     _demote_summaries(scored)
     ranked = sorted(scored, key=lambda each: (each.score, _recency(each.item)), reverse=True)
-    _demote_repeats(ranked, min(wanted + _CONTENDERS, _MOST_GROUPS))
+    _demote_repeats(ranked, min(wanted + _CONTENDERS, _MOST_GROUPS), shared)
     ranked.sort(key=lambda each: -each.score)
-    return [*_newer_first(ranked[:_CONTENDERS]), *ranked[_CONTENDERS:]]
+    return [*_newer_first(ranked[:_CONTENDERS], shared), *ranked[_CONTENDERS:]]
 
 
 def _recency(item: Item) -> tuple[float, int]:
@@ -48,7 +52,7 @@ def _is_source(message: Item, summary: Item) -> bool:
     return timedelta() <= summary.time - message.time <= _SUMMARY_REACH
 
 
-def _demote_repeats(ranked: list[Scored], most_groups: int) -> None:
+def _demote_repeats(ranked: list[Scored], most_groups: int, shared: Set[str]) -> None:
     """Of items that say nearly the same, the newest takes the best one's place."""
     groups: list[list[Scored]] = []
     for each in ranked:
@@ -61,7 +65,7 @@ def _demote_repeats(ranked: list[Scored], most_groups: int) -> None:
     for group in groups:
         best, score = group[0], group[0].score
         peers = (e for e in group if e.terms >= best.terms and e.score >= 0.6 * score)
-        newest = max(peers, key=lambda each: _recency(each.item))
+        newest = max(peers, key=lambda e: (e.item.channel not in shared, _recency(e.item)))
         for place, each in enumerate(each for each in group if each is not newest):
             each.score *= _ECHO if place else 0.5
         newest.score = score
@@ -72,11 +76,12 @@ def _are_alike(one: Scored, other: Scored) -> bool:
     return shared >= _ALIKE * (len(one.words) + len(other.words) - shared) > 0
 
 
-def _newer_first(waiting: list[Scored]) -> Iterator[Scored]:
+def _newer_first(waiting: list[Scored], shared: Set[str]) -> Iterator[Scored]:
     is_ruling = cache(_is_ruling)
     while waiting:
         best = waiting[0]
-        while newer := next((e for e in waiting if _overrules(e, best, is_ruling)), None):
+        trusted = [each for each in waiting if each.item.channel not in shared]
+        while newer := next((e for e in trusted if _overrules(e, best, is_ruling)), None):
             best = newer
         waiting.remove(best)
         yield best

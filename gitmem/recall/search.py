@@ -69,9 +69,12 @@ def search(view: View, text: str, limit: int = 10, filters: Filters | None = Non
             _report_problems(view, held)
             selections = [Selection(index, scope, hidden) for index, hidden in held]
             corpus = Corpus([*selections, *past], memory.zone)
-            return ordering.order(ranking.rank(asked, candidates.find(corpus, asked, limit)), limit)
+            return ranking.rank(asked, candidates.find(corpus, asked, limit))
 
-        best = shelves.consult(view, ranked)
+        scored = shelves.consult(view, ranked)
+    from_channels = not view.audience.shared and any(each.item.channel for each in scored)
+    shared = shared_channels(memory) if from_channels else set()
+    best = ordering.order(scored, limit, shared)
     hits = []
     undone = _undone(view, [each.item.id for each in best if each.item.kind == "message"])
     for each in best:
@@ -80,7 +83,7 @@ def search(view: View, text: str, limit: int = 10, filters: Filters | None = Non
         how = "undone" if item.id in undone else how
         if filters.history or not how:
             hits.append(Hit(item, [], each.number, gone=how, commit=commit))
-    return list(_described(view, hits[:limit], asked))
+    return list(_described(view, hits[:limit], asked, shared))
 
 
 def _scope(view: View, filters: Filters) -> Scope:
@@ -127,10 +130,9 @@ def _undone(view: View, ids: list[str]) -> set[str]:
     return undone
 
 
-def _described(view: View, hits: list[Hit], asked: query.Query) -> Iterator[Hit]:
+def _described(view: View, hits: list[Hit], asked: query.Query, shared: set[str]) -> Iterator[Hit]:
     has_channels = any(hit.item.channel for hit in hits)
     channels = view.memory.ledger.channels() if has_channels else {}
-    shared = shared_channels(view.memory) if has_channels else set()
     spans = terms.spans([hit.item.text for hit in hits], asked.expression)
     for hit, matched in zip(hits, spans, strict=True):
         item = hit.item

@@ -15,7 +15,8 @@ from gitmem.store.index import File, Index
 from gitmem.store.terms import tokens
 
 _MOST_VERSIONS = 200
-_PATCH = ("-p", "-U0", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-prefix")
+_PLAIN = ("--no-renames", "--no-ext-diff", "--no-textconv", "--no-prefix")
+_PATCH = ("-p", "-U0", "--inter-hunk-context=0", *_PLAIN)
 _COMMIT = "--format=commit %P %(trailers:key=Gitmem-Kind,valueonly,separator=%x20)"
 _PATHS = ("--diff-filter=MD", "--", *layout.FOLDERS, *layout.ROOT_FILES)
 

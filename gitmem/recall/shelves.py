@@ -100,7 +100,14 @@ def _outdated(memory: Memory, index: Index, stored: Stamps, stamps: Stamps) -> s
 
 def _committed(memory: Memory, commit: str) -> dict[str, str]:
     stored = memory.git.files(commit, *layout.FOLDERS, *layout.ROOT_FILES)
-    return {path: blob for path, blob in stored.items() if memory.holds(path)}
+    return {
+        path: blob for path, blob in stored.items() if memory.holds(path) and not _is_garbled(path)
+    }
+
+
+def _is_garbled(path: str) -> bool:
+    """SQLite cannot hold a name that is not UTF-8."""
+    return not path.isascii() and printable(path) != path
 
 
 def _on_disk(memory: Memory) -> dict[str, Stamps]:
@@ -108,7 +115,7 @@ def _on_disk(memory: Memory) -> dict[str, Stamps]:
     recent = str(date.today() - timedelta(days=_RECENT_DAYS))
     shelves: dict[str, Stamps] = {}
     for path, entry in memory.working_files():
-        if not path.isascii() and printable(path) != path:  # SQLite cannot hold such a name
+        if _is_garbled(path):
             continue
         dated = _DATE.search(entry.name)
         name = "undated" if not dated else "recent" if dated[0] >= recent else dated[1]
