@@ -213,3 +213,14 @@ def test_a_commit_message_that_alone_quotes_a_derived_fact_goes(memory, other, r
         memory.run("forget", "zorblax", "--yes", status=1)
     sync_all(other, memory)
     assert_gone(memory.root, other.root, remote)
+
+
+def test_an_unsent_lookalike_of_what_was_forgotten_stays(memory, other):
+    memory.run("note", "The parcel for the studio went to Zorblax")
+    sync_all(memory, other)
+    other.run("undo")
+    other.run("note", "The parcel for the studio went to Mara")
+    memory.run("forget", "zorblax", "--yes")
+    sync_all(other, memory)
+    assert_gone(other.root)
+    assert "went to Mara" in notes(memory)

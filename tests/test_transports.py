@@ -78,7 +78,9 @@ def test_a_silent_remote_does_not_hold_up_a_capture(memory, server):
     memory.assert_clean()
 
 
-@pytest.mark.parametrize("url", ["", "ftp://127.0.0.1/memory.git", "helper::memory"])
+@pytest.mark.parametrize(
+    "url", ["", "ftp://127.0.0.1/memory.git", "helper::memory", "http://me:a/b@127.0.0.1/m"]
+)
 def test_other_addresses_are_refused(memory, url):
     memory.run("remote", "set", url, status=2)
 

@@ -22,9 +22,9 @@ def between(git: Git, old: str, new: str) -> Removal:
             kept = _texts(git, path, after.get(path, []))
             lost = _texts(git, path, replaced) - kept
             found.add(path, lost)
-            lost &= _texts_in(path, git.blob(old, path) or b"")
+            lost &= _handwritten(path, git.blob(old, path) or b"")
             for data in graph.contents(git, unsent.get(path, [])):
-                own = _texts_in(path, data)
+                own = _handwritten(path, data)
                 found.add(path, _reworded(lost - own, own - kept - lost))
     return found
 
@@ -34,8 +34,10 @@ def _reworded(gone: set[str], come: set[str]) -> set[str]:
 
 
 def _texts(git: Git, path: str, blobs: list[Blob]) -> set[str]:
-    return {text for data in graph.contents(git, blobs) for text in _texts_in(path, data)}
+    versions = graph.contents(git, blobs)
+    return {piece.plain for data in versions for piece in removal.parts(path, data)}
 
 
-def _texts_in(path: str, data: bytes) -> set[str]:
-    return {piece.plain for piece in removal.parts(path, data)}
+def _handwritten(path: str, data: bytes) -> set[str]:
+    """An item with an id is known by that, so a lookalike of it is another item."""
+    return {piece.plain for piece in removal.parts(path, data) if not piece.id}

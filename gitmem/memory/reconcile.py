@@ -1,6 +1,7 @@
 """Build the commits that bring two lines of history together. No ref or working file changes."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import PurePosixPath
 
@@ -56,7 +57,8 @@ def _copies(git: Git, ours: str, theirs: str, synced: str) -> Iterator[Draft]:
             if old == other:
                 files[path] = blob
             elif merge.can_merge(path):
-                files[path] = merge.merge(path, old, git.content(blob), other)
+                with suppress(GitmemError):  # JSON that was broken for a while
+                    files[path] = merge.merge(path, old, git.content(blob), other)
         if files:
             original = graph.commit(git, step.id)
             author = decode(original.author.partition(b" <")[0])

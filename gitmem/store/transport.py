@@ -13,7 +13,6 @@ Exposure = Literal["private", "public", "unknown"]
 
 _FORGES = ("github.com", "gitlab.com", "bitbucket.org", "codeberg.org", "git.sr.ht", "gitea.com")
 _SCHEMES = ("https", "http", "ssh", "git+ssh", "git", "file")
-_LOGIN = re.compile(r"(?i)(?<=://)[^/\s]*@")
 _SSH = re.compile(
     r"(?i)(?:git\+)?ssh://(?:[^/]*@)?([^/:]+)(?::\d+)?/(.*)|(?:[^/]*@)?([^/:]{2,}):(.*)"
 )
@@ -32,6 +31,8 @@ def checked(typed: str) -> str:
     is_odd = not url.isprintable() or url[:1] in "-" or re.match(r"[\w+.-]+::", url)
     if is_odd or (has_scheme and scheme.lower() not in _SCHEMES):
         raise UsageError("A remote is an ssh or https address, or the folder of a bare repository.")
+    if has_scheme and re.match(r"[^/@]*:(?!\d+/)[^@]*[/?#].*@", rest):
+        raise UsageError("In a password, write / as %2F, ? as %3F and # as %23.")
     if has_scheme:
         return f"{scheme.lower()}://{rest}"
     return url if _SSH.fullmatch(url) else os.path.abspath(os.path.expanduser(url))
@@ -39,7 +40,9 @@ def checked(typed: str) -> str:
 
 def shown(url: str) -> str:
     """Without the login, since a token may stand in place of the user's name."""
-    return _LOGIN.sub("", url) if url.startswith("http") else re.sub(r":[^/@]+@", "@", url)
+    if url.startswith("http"):
+        return re.sub(r"(?<=://)[^/]*@", "", url, count=1)
+    return re.sub(r":[^/@]+@", "@", url)
 
 
 class Transport:
@@ -116,7 +119,7 @@ class Transport:
         except GitError as error:
             said = f"{error.stderr}\n" + "\n".join(re.findall(r"(?m)^!\t.*\t(.*)", error.stdout))
             said = " ".join(_PROGRESS.sub("", said.replace("\r", "\n")).split())
-            said = _LOGIN.sub("", said.replace(self._url, shown(self._url)))
+            said = re.sub(r"(?<=://)[^/\s]*@", "", said.replace(self._url, shown(self._url)))
             for password in re.findall(r"://[^/:]*:([^/]+)@", self._url):
                 said = said.replace(password, "…").replace(unquote(password), "…")
             verb = {"push": "push to"}.get(command, "read")
@@ -136,6 +139,6 @@ def _ask_anonymously(url: str, patience: int) -> Exposure:
             return "unknown" if reply.headers.get_content_type() == "text/html" else "public"
     except HTTPError as error:
         error.close()
-        return "private" if error.code in (401, 403, 404) else "unknown"
+        return "private" if error.code in (401, 404) else "unknown"
     except (OSError, HTTPException, ValueError):
         return "unknown"
