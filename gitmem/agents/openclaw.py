@@ -27,7 +27,7 @@ from gitmem.sources.openclaw_config import (
 )
 
 _PLACE = (
-    "Add `--channel KEY` to every command but config and distill, with the key from GITMEM.md. "
+    "Add `--channel KEY` to every command but config, with the key from GITMEM.md. "
     "In a group, use nothing else to read the memory, change no setting, and accept a refusal."
 )
 _REACHING_TOOLS = ("group:fs", "group:runtime", "group:memory", "group:sessions")
