@@ -78,11 +78,10 @@ def _exchange(merge: bool) -> None:
     memory = open_memory()
     outcome = sync(memory, warn, merge)
     pack_if_due(memory.git)
-    if outcome.adopted:
-        print("Another machine forgot something. It is now gone here too.")
-    done = [f"updated {plural(outcome.received, 'file')} here"] * bool(outcome.received)
+    done = ["another machine forgot something, which is gone here too"] * outcome.adopted
+    done += [f"updated {plural(outcome.received, 'file')} here"] * bool(outcome.received)
     done += ["pushed"] * outcome.sent
-    print(f"In step with {outcome.remote.name}: {' and '.join(done) or 'nothing new'}.")
+    print(f"In step with {outcome.remote.name}: {'; '.join(done) or 'nothing new'}.")
 
 
 @app.command(epilog="Example: gitmem clone git@github.com:me/memory.git ~/gitmem")

@@ -54,7 +54,7 @@ class Criteria:
         return not (self.channel or self.since or self.until)
 
     def is_in(self, text: str) -> bool:
-        return bool(self.text and self._pattern.search(text) and self._pattern.search(_bare(text)))
+        return bool(self.text and self._pattern.search(text) and self._pattern.search(bare(text)))
 
     def select(self, path: str, data: bytes) -> list[Piece]:
         text = decode(data)
@@ -74,7 +74,7 @@ class Criteria:
 
     def _saying(self, found: list[Piece]) -> list[Piece]:
         """The text may run across the lines of a paragraph."""
-        texts = [_bare(piece.plain) + "\n" for piece in found]
+        texts = [bare(piece.plain) + "\n" for piece in found]
         ends, total = [], 0
         for text in texts:
             ends.append(total := total + len(text))
@@ -116,10 +116,11 @@ class Criteria:
         return (self.since or time) <= time <= (self.until or time)
 
 
-def _bare(text: str) -> str:
+def bare(text: str) -> str:
+    """Without what gitmem wrote around it."""
     return _OWN.sub("", text)
 
 
 def gist(piece: Piece) -> str:
     """What a person would recognise the piece by."""
-    return piece.fields.get("title") or _bare(pieces.join([piece])).strip("-\r\n ")
+    return piece.fields.get("title") or bare(pieces.join([piece])).strip("-\r\n ")

@@ -82,7 +82,7 @@ def plan(memory: Memory, wanted: Criteria | None) -> Plan:
     for step in history if wanted.is_only_text else ():
         if wanted.is_in(message := graph.commit(memory.git, step.id).message):
             found.removal.add(MESSAGES, [message])
-            found.hits.append(Hit(f"commit {step.id[:7]}", 0, message, "in history"))
+            found.hits.append(Hit(f"commit {step.id[:7]}", 0, criteria.bare(message), "in history"))
     return found
 
 
