@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from tests.agent_files import T0, append, claude_record, claude_session, openclaw_config
 from tests.machine import SHARED, fake_token, minutes_ago
 from tests.test_init import copy_sample, needs_samples
 
@@ -250,3 +251,35 @@ def test_every_sample_reaches_the_transcript_once(machine, folder):
     assert [phrase for phrase in unwanted if phrase in text] == []
     assert machine.out("capture") == "Nothing new.\n"
     machine.run("status")
+
+
+def test_claude_code_run_by_openclaw_is_not_taken_for_the_owner(machine):
+    state = machine.home / ".openclaw"
+    openclaw_config(state)
+    for name, cwd, entrypoint in (
+        ("stranger", state / "workspace", "sdk-cli"),
+        ("owner", state / "workspace", "cli"),
+        ("script", machine.home, "sdk-cli"),
+    ):
+        record = claude_record(T0, "user", f"The {name} spoke.", str(cwd), entrypoint=entrypoint)
+        append(machine.home / f".claude/projects/p/{name}.jsonl", record)
+    machine.run("init", machine.root, "--source", "claude-code")
+    machine.run("capture")
+    assert machine.transcripts().count("spoke") == 2 and "stranger" not in machine.transcripts()
+
+
+def test_a_project_can_be_left_out_or_shared(machine):
+    for name in ("shop", "client", "client/web"):
+        (machine.home / name).mkdir()
+        turns = [(T0, "user", f"Please tidy {name} today.")]
+        claude_session(
+            machine.home / ".claude", turns, str(machine.home / name), name.replace("/", "-")
+        )
+    machine.run("init")
+    machine.run("source", "exclude", "--project", "client")
+    machine.run("capture")
+    assert "shop" in machine.transcripts() and "client" not in machine.transcripts()
+    machine.run("remember", "- The surprise party is on the 9th.")
+    assert "party" in machine.out("bootstrap", "--project", "shop")
+    machine.run("channel", "set", machine.home / "shop", "shared")
+    assert "party" not in machine.out("bootstrap", "--project", "shop")

@@ -31,7 +31,7 @@ def transcribe(change: Change, conversations: list[Conversation]) -> None:
     """The conversations of one window go into the transcript interleaved, as they happened."""
     said = sorted((m for each in conversations for m in each.messages), key=lambda m: m.time)
     path = layout.transcript(conversations[0].start.date())
-    change.append(path, "".join(map(transcript.render, said)))
+    change.append(path, "".join(map(transcript.render, said)), is_redacted=True)
     for conversation in conversations:
         change.record(conversation.record("captured"))
 

@@ -1,6 +1,7 @@
 """The command line: parse, call, print. A command's module is imported only when it is run."""
 
 import os
+import re
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -84,8 +85,10 @@ def main() -> int:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # cron's locale may be plain ASCII
             stream.reconfigure(encoding="utf-8", errors="replace")
+    # No option looks like "- a bullet" or "-5 degrees"; a blank in front makes them text.
+    words = [f" {word}" if re.match(r"-+\d*\s|---", word) else word for word in sys.argv[1:]]
     try:
-        status = typer.main.get_command(app).main(prog_name="gitmem", standalone_mode=False)
+        status = typer.main.get_command(app).main(words, "gitmem", standalone_mode=False)
         sys.stdout.flush()
         for notice in dict.fromkeys(GLOBALS.notices):
             warn(notice)

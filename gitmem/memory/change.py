@@ -51,15 +51,15 @@ class Change:
             raise GitmemError(f"{path} is not UTF-8, so gitmem will not add to it. Convert it.")
         self._editable.add(path)
 
-    def append(self, path: str, text: str, title: str = "") -> None:
-        """`title` goes first if the file is new."""
+    def append(self, path: str, text: str, title: str = "", is_redacted: bool = False) -> None:
+        """`title` goes first if the file is new. `is_redacted` spares bulk text a second pass."""
         self.check_editable(path)
         old = self.data(path) or b""
         if not old.removeprefix(codecs.BOM_UTF8):
             text = title + text
         elif not old.endswith(b"\n"):
             text = "\n" + text
-        added = self.memory.redact(printable(text)).encode()
+        added = (text if is_redacted else self.memory.redact(printable(text))).encode()
         self._set(path, old + added.replace(b"\n", _line_end(old)))
 
     def replace(self, path: str, text: str) -> None:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Set
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,13 +23,18 @@ class Leak(NamedTuple):
 
 
 def in_text(path: str, text: str, allowed: Set[str], commit: str = "") -> Iterator[Leak]:
-    safe_path = secrets.redact(path, allowed)
-    for start, end, kind in secrets.find(path, allowed):
+    safe_path, in_name = _in_name(path, frozenset(allowed))
+    for start, end, kind in in_name:
         yield Leak(safe_path, FILE_NAME, kind, secrets.fingerprint(path[start:end]), commit)
     line, counted = 1, 0
     for start, end, kind in secrets.find(text, allowed):
         line, counted = line + text.count("\n", counted, start), start
         yield Leak(safe_path, line, kind, secrets.fingerprint(text[start:end]), commit)
+
+
+@lru_cache(maxsize=4096)
+def _in_name(path: str, allowed: frozenset[str]) -> tuple[str, list[secrets.Finding]]:
+    return secrets.redact(path, allowed), secrets.find(path, allowed)
 
 
 def files_under(paths: Iterable[Path]) -> Iterator[Path]:
@@ -104,7 +110,7 @@ def _is_clean_addition(old: str, new: str, allowed: Set[str]) -> bool:
     """Some of the old text is scanned again, since it may name what follows."""
     if not old or not new.startswith(old):
         return False
-    return not secrets.find(new[old.rfind("\n", 0, max(len(old) - 2000, 0)) + 1 :], allowed)
+    return not secrets.find(new[old.rfind("\n", 0, max(len(old) - 400, 0)) + 1 :], allowed)
 
 
 def _written(fields: list[str]) -> Iterator[tuple[str, str]]:

@@ -2,11 +2,11 @@
 
 import os
 
-from gitmem import sources
 from gitmem.errors import UsageError
 from gitmem.memory.audience import Audience, chosen, stored_name
 from gitmem.memory.memory import Memory
 from gitmem.memory.project import project_name
+from gitmem.sources import is_private
 from gitmem.sources.intake import configured
 
 
@@ -15,6 +15,8 @@ def audience_for(
 ) -> Audience:
     """`project` is a folder or a project's name. No channel at all means the owner."""
     project = project_for(memory, project) if project else ""
+    if channel is None and project and chosen(memory).get(project) == "shared":
+        channel = project
     if channel is None:
         return Audience(project=project)
     if not channel.strip():  # an unset variable in a script must not pass for the owner
@@ -24,20 +26,22 @@ def audience_for(
     seen = known.get(name)
     if (choice := chosen(memory).get(name)) in ("private", "shared"):
         shared = choice == "shared"
-    elif name.startswith("agent:") and (
-        stores := [source for source in configured(memory) if source.kind == "openclaw"]
-    ):
-        # Today's config decides: a second sender may have been let in since the last capture.
-        is_private = any(
-            sources.is_private(store, channel, memory.settings.env) for store in stores
-        )
-        shared = not is_private or (seen is not None and seen.shared)
+    elif (is_owners := _by_openclaws_config(memory, channel)) is not None:
+        shared = not is_owners or (seen is not None and seen.shared)
     else:
         shared = seen is None or seen.shared
     everywhere = memory.settings["visibility"] == "everywhere"
     return Audience(
         name, "" if shared else project or (seen.project if seen else ""), shared, everywhere
     )
+
+
+def _by_openclaws_config(memory: Memory, channel: str) -> bool | None:
+    """Today's config decides: a second sender may have been let in since the last capture."""
+    stores = [source for source in configured(memory) if source.kind == "openclaw"]
+    if not (stores and channel.startswith("agent:")):
+        return None
+    return any(is_private(store, channel, memory.settings.env) for store in stores)
 
 
 def project_for(memory: Memory, folder_or_name: str) -> str:

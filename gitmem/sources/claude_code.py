@@ -9,6 +9,7 @@ from msgspec.json import Decoder
 from gitmem.files.message import Message, Role, message_id
 from gitmem.memory.project import project_name
 from gitmem.sources.content import Content, join, texts, without_blocks
+from gitmem.sources.discover import is_openclaw_workspace
 from gitmem.sources.lines import Lines
 from gitmem.sources.own_output import SUMMARISER_MARK
 from gitmem.sources.records import NULL, BadRecord, decode, parse_time
@@ -32,6 +33,7 @@ class Record(msgspec.Struct, rename="camel", gc=False):
     uuid: Any = None
     timestamp: Any = None
     cwd: Any = None
+    entrypoint: Any = None
     is_sidechain: Any = False
     is_meta: Any = False
     is_compact_summary: Any = False
@@ -67,21 +69,21 @@ _tool_result = Decoder(ToolResult)
 
 
 def parse(lines: Lines, env: Mapping[str, str]) -> list[Message]:
-    return lines.parse(lambda line: _messages(decode(line, _record), lines.state))
+    return lines.parse(lambda line: _messages(decode(line, _record), lines.state, env))
 
 
-def _messages(record: Record, state: dict[str, Any]) -> list[Message]:
+def _messages(record: Record, state: dict[str, Any], env: Mapping[str, str]) -> list[Message]:
     if record.cwd and "cwd" not in state:
         state["cwd"] = str(record.cwd)  # later records follow the agent's `cd`
-    if record.is_sidechain or record.is_meta or record.is_compact_summary or state.get("own"):
+    if record.is_sidechain or record.is_meta or record.is_compact_summary or state.get("skip"):
         return []
     role: Role = "assistant" if record.type == "assistant" else "user"
     text = _words(record, state)
     if not text:
         return []
-    if role == "user" and "own" not in state:
-        state["own"] = text.startswith(SUMMARISER_MARK)
-        if state["own"]:
+    if role == "user" and "skip" not in state:
+        state["skip"] = text.startswith(SUMMARISER_MARK) or _is_openclaws(record, env)
+        if state["skip"]:
             return []
     time = parse_time(record.timestamp)
     if not record.uuid:
@@ -90,6 +92,11 @@ def _messages(record: Record, state: dict[str, Any]) -> list[Message]:
     speaker = "Claude Code" if role == "assistant" else ""
     identity = message_id("claude-code", str(record.uuid))
     return [Message(identity, time, role, text, project or "claude-code", speaker, project)]
+
+
+def _is_openclaws(record: Record, env: Mapping[str, str]) -> bool:
+    """OpenClaw can run Claude Code as its model, for group chats too. It keeps its own record."""
+    return str(record.entrypoint).startswith("sdk") and is_openclaw_workspace(str(record.cwd), env)
 
 
 def _words(record: Record, state: dict[str, Any]) -> str:

@@ -47,13 +47,24 @@ def openclaw_workspace(source: Source, env: Mapping[str, str]) -> Path:
     if own := roster.get(agent, {}).get("workspace"):
         return openclaw_config.expand(str(own), env)
     root = section(config, "agents", "defaults").get("workspace")
-    if agent != default:
-        if root and "entries" in section(config, "agents"):
-            return openclaw_config.expand(str(root), env) / agent
-        return Path(source.path, f"workspace-{agent}")
+    has_entries = "entries" in section(config, "agents")
+    own_folder = Path(source.path, f"workspace-{agent}")
+    if root and has_entries:
+        own_folder = openclaw_config.expand(str(root), env) / agent
+    # Among several entries even the first has a folder of its own, unless it had the plain one.
+    if agent != default or (has_entries and len(roster) > 1 and own_folder.is_dir()):
+        return own_folder
     if not root and openclaw_config.is_default_state(source.path, env):
         root = env.get("OPENCLAW_WORKSPACE_DIR")
     return openclaw_config.expand(str(root), env) if root else Path(source.path, "workspace")
+
+
+def is_openclaw_workspace(folder: str, env: Mapping[str, str]) -> bool:
+    for source in find_sources(env):
+        with suppress(ConfigUnreadable):
+            if source.kind == "openclaw" and openclaw_workspace(source, env) == Path(folder):
+                return True
+    return False
 
 
 def _agents(state: str, env: Mapping[str, str]) -> list[str]:
