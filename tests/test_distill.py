@@ -104,7 +104,8 @@ def test_a_file_with_a_byte_order_mark_and_crlf_keeps_both(memory):
 
 
 def test_what_was_forgotten_stays_away(memory):
-    said(memory, "I prefer green tea.", "I prefer oak shelves.")
+    said(memory, "I prefer green tea.")
+    said(memory, "I prefer oak shelves.", day="2026-03-03")
     memory.run("forget", "green tea", "--yes")
     memory.run("capture")
     memory.run("distill", "--since", "2020-01-01")

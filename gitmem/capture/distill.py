@@ -45,7 +45,7 @@ _PREPARED = "prepared.json"
 
 @dataclass
 class Plan:
-    """The operations so far, and the file as they leave it."""
+    """The operations so far, and the file as a model is to see it."""
 
     draft: Draft
     since: date | None
@@ -57,12 +57,12 @@ class Plan:
     def take(self, material: list[Evidence], operations: list[Operation]) -> None:
         self.considered.update(evidence.handle for evidence in material)
         self.operations += operations
-        _consolidate(self.draft, operations)
 
     def take_reply(self, batch: list[Evidence], reply: object) -> None:
         operations, refusals = distill_model.checked(reply, self.draft, batch)
         self.outcome.warnings += (f"Left out: {refusal}" for refusal in refusals)
         self.take(batch, operations)
+        _consolidate(self.draft, operations)
 
 
 def distill(
@@ -93,6 +93,7 @@ def distill(
             found = [found for each in by_rules for found in distill_rules.operations(each)]
             plan.take(by_rules, sorted(found, key=lambda operation: operation.time))
             if model:
+                _consolidate(plan.draft, plan.operations)
                 _ask(model, plan, material[len(old) :], consent)
             if plan.considered or not material:
                 _finish(memory, plan, dry_run, even_if_empty=unattended)

@@ -7,6 +7,7 @@
 
 import re
 from datetime import datetime
+from functools import lru_cache
 from typing import NamedTuple
 
 from gitmem.files import context, markdown
@@ -88,6 +89,7 @@ def heading(subject: str, project: str) -> str:
     return subject if not name or subject.endswith(f"({name})") else f"{subject} ({name})"
 
 
+@lru_cache(maxsize=4096)
 def gist(text: str) -> tuple[str, ...]:
     """Equal for two wordings that differ only in case and prose punctuation. C is not C++."""
     plain = _DATE.sub("", text).casefold().replace("’", "'")
