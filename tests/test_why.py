@@ -148,10 +148,12 @@ def group(memory):
 
 def test_a_shared_channel_gets_no_history(group):
     head = group.head()
-    for args in (("log",), ("blame", "MEMORY.md"), ("why", "party"), ("diff",), ("undo",)):
+    for args in (("log", "-p"), ("blame", "MEMORY.md"), ("why", "party"), ("diff",), ("undo",)):
         done = group.run(*args, "--channel", "studio", status=1)
         assert "shared channel" in done.stderr and not done.stdout
     assert group.head() == head
+    (listed,) = group.json("log", "--channel", "studio")
+    assert listed["kind"] == "capture" and "family" not in str(listed) and SECRET not in str(listed)
 
 
 def test_show_gives_a_shared_channel_its_own_and_one_answer_for_the_rest(group):

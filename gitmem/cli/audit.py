@@ -21,9 +21,9 @@ from gitmem.cli.common import (
     warn,
 )
 from gitmem.memory import past
-from gitmem.memory.audience import OWNER, Audience
 from gitmem.memory.memory import Memory
 from gitmem.memory.read import View, commit_at
+from gitmem.sources.asker import audience_for
 
 app = group()
 
@@ -33,17 +33,9 @@ Until = Annotated[str | None, typer.Option(metavar="WHEN", help="Stop at this ti
 _OTHER_MATCHES = 5
 
 
-def _audience(memory: Memory, channel: str | None) -> Audience:
-    if channel is None:
-        return OWNER
-    from gitmem.sources.asker import audience_for
-
-    return audience_for(memory, channel)
-
-
 def _for_owner(channel: str | None, actor: str = "") -> Memory:
     memory = open_memory(actor)
-    _audience(memory, channel).require_private("see or change the history")
+    audience_for(memory, channel).require_private("see or change the history")
     return memory
 
 
@@ -57,7 +49,7 @@ def log(
         str, typer.Option(metavar="NAME", help="Only by this person, agent or model.")
     ] = "",
     channel: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Only from this private channel.")
+        str | None, typer.Option(metavar="NAME", help="Only from this channel.")
     ] = None,
     since: Since = None,
     until: Until = None,
@@ -75,12 +67,15 @@ def log(
     from gitmem.recall import log as timeline
     from gitmem.store.history import Filter
 
-    memory = _for_owner(channel)
+    memory = open_memory()
+    asker = audience_for(memory, channel)
+    if path or actor or grep or patch:
+        asker.require_private("look into the history")
     path = past.memory_path(memory, path, folders=True) if path else ""
     (start, after), (end, at) = timeline.bound(memory, since), timeline.bound(memory, until, True)
-    channel = _audience(memory, channel).channel
-    wanted = Filter(path, kind.lower(), actor, channel, start, end, after)
+    wanted = Filter(path, kind.lower(), actor, asker.channel, start, end, after)
     commits = timeline.log(memory, wanted, limit and limit + 1, grep, at)
+    commits = [timeline.as_seen_by(asker, commit) for commit in commits]
     has_more, commits = 0 < limit < len(commits), commits[: limit or None]
     patches = [_patch_of(memory, commit, path) if patch else "" for commit in commits]
     if json:
@@ -194,7 +189,7 @@ def show(
     from gitmem.recall.show import show
 
     memory = open_memory()
-    view = View(memory, _audience(memory, channel), _commit_at(memory, at))
+    view = View(memory, audience_for(memory, channel), _commit_at(memory, at))
     shown = show(view, what)
     if isinstance(shown, past.Commit):
         _show_commit(memory, shown, patch, json)

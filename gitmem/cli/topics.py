@@ -22,9 +22,8 @@ from gitmem.cli.common import (
 )
 from gitmem.files.text import plural
 from gitmem.memory import topic_display, topic_edits, topics
-from gitmem.memory.audience import OWNER, Audience
-from gitmem.memory.memory import Memory
 from gitmem.memory.read import View, commit_at
+from gitmem.sources.asker import audience_for
 
 app = group()
 topic = group(
@@ -80,7 +79,7 @@ def add(
 ) -> None:
     """Add an entry, and start the topic if it is new."""
     memory = open_memory(actor)
-    audience = _audience(memory, channel, project)
+    audience = audience_for(memory, channel, project)
     added = topic_edits.add(memory, name, text_from(text), type, audience)
     print(f"{'Started' if added.is_new else 'Added to'} {added.path}.")
     if added.hint:
@@ -148,7 +147,7 @@ def summarize(
 
     memory = open_memory(actor)
     given = "" if text is None else text_from(text)
-    summary = summarise(memory, name, given, _audience(memory, channel))
+    summary = summarise(memory, name, given, audience_for(memory, channel))
     print(f"{summary.text}\n\nSaved in the topic and in {summary.copy}.")
 
 
@@ -166,7 +165,7 @@ def remind(
 ) -> None:
     """Be reminded, in the briefing and in status, when a topic has had no entry."""
     memory = open_memory(actor)
-    seen = topic_edits.remind(memory, name, " ".join(frequency), _audience(memory, channel))
+    seen = topic_edits.remind(memory, name, " ".join(frequency), audience_for(memory, channel))
     print(
         f"{seen.name} is due on {seen.due}." if seen.due else f"No reminder waits for {seen.name}."
     )
@@ -193,17 +192,9 @@ def rename(
 ) -> None:
     """Rename a topic. Its entries, summary and reminder go with it."""
     memory = open_memory(actor)
-    print(f"It is now {topic_edits.rename(memory, name, new_name, _audience(memory, channel))}.")
-
-
-def _audience(memory: Memory, channel: str | None, project: str | None = None) -> Audience:
-    if channel is None and project is None:  # the readers take long to import
-        return OWNER
-    from gitmem.sources.asker import audience_for
-
-    return audience_for(memory, channel, project)
+    print(f"It is now {topic_edits.rename(memory, name, new_name, audience_for(memory, channel))}.")
 
 
 def _view(channel: str | None, at: str | None) -> View:
     memory = open_memory()
-    return View(memory, _audience(memory, channel), commit_at(memory, at) if at else None)
+    return View(memory, audience_for(memory, channel), commit_at(memory, at) if at else None)

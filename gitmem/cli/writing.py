@@ -23,8 +23,9 @@ from gitmem.errors import UsageError
 from gitmem.files import when
 from gitmem.files.text import one_line
 from gitmem.memory import notes
-from gitmem.memory.audience import OWNER, Audience
+from gitmem.memory.audience import Audience
 from gitmem.memory.memory import Memory
+from gitmem.sources.asker import audience_for
 
 app = group()
 task = group("Keep track of promises and things to do.", 'gitmem task add "Order clay"')
@@ -89,7 +90,7 @@ def context(
         written = contexts.move(memory, writer, state, text_from(text))
         print(f"{'Now' if written.is_new else 'Already'} {state}: {one_line(written.text)}")
         return
-    view = View(memory, _asker(memory, channel, project))
+    view = View(memory, audience_for(memory, channel, project))
     items = contexts.shown(view)
     for problem in view.problems:
         warn(problem)
@@ -141,7 +142,9 @@ def task_list(
     from gitmem.memory import tasks
 
     memory = open_memory()
-    found = tasks.listed(memory, _asker(memory, channel, project), "all" if everything else status)
+    found = tasks.listed(
+        memory, audience_for(memory, channel, project), "all" if everything else status
+    )
     if due:
         found = [each for each in found if each.due and each.due <= memory.now().date()]
     if as_json:
@@ -169,7 +172,7 @@ def task_done(
     from gitmem.memory import tasks
 
     memory = open_memory(actor)
-    print(f"Done: {tasks.finish(memory, _asker(memory, channel, project), name).title}")
+    print(f"Done: {tasks.finish(memory, audience_for(memory, channel, project), name).title}")
 
 
 def _report(done: str, warning: str) -> None:
@@ -178,22 +181,14 @@ def _report(done: str, warning: str) -> None:
         warn(warning)
 
 
-def _asker(memory: Memory, channel: str | None, project: str | None) -> Audience:
-    if channel is None and not project:
-        return OWNER
-    from gitmem.sources.asker import audience_for
-
-    return audience_for(memory, channel, project)
-
-
 def _writer(memory: Memory, channel: str | None, project: str | None, is_global: bool) -> Audience:
     if is_global and project:
         raise UsageError("Give --project or --global, not both.")
     if is_global:
-        return replace(_asker(memory, channel, None), project="")
-    writer = _asker(memory, channel, project)
+        return replace(audience_for(memory, channel, None), project="")
+    writer = audience_for(memory, channel, project)
     if not (writer.project or writer.shared) and (folder := _repository_here(memory)):
-        return _asker(memory, channel, str(folder))
+        return audience_for(memory, channel, str(folder))
     return writer
 
 

@@ -74,11 +74,15 @@ class View:
             self.problems.append(problem)
 
 
+def revision(memory: Memory, typed: str) -> str | None:
+    # Git would search commit messages for these, which tells a shared channel what they hold.
+    is_search = "{/" in typed or ":/" in typed
+    return None if is_search else memory.git.resolve(f"{typed}^{{commit}}")
+
+
 def commit_at(memory: Memory, moment: str) -> str:
     """A revision, or the last first-parent commit made by that time."""
-    # Git would search commit messages for these, which tells a shared channel what they hold.
-    is_search = "{/" in moment or ":/" in moment
-    if not is_search and (commit := memory.git.resolve(f"{moment}^{{commit}}")):
+    if commit := revision(memory, moment):
         return commit
     try:
         time = when.parse(moment, memory.zone, end_of_day=True)

@@ -6,8 +6,10 @@ from gitmem.errors import UsageError
 from gitmem.files import layout, trailers, when
 from gitmem.files.text import one_line
 from gitmem.memory import past
+from gitmem.memory.audience import Audience
 from gitmem.memory.memory import Memory
 from gitmem.memory.past import Commit
+from gitmem.memory.read import revision
 from gitmem.store.history import Filter, Stamp
 
 _FIRST_BATCH = 200
@@ -25,13 +27,27 @@ def log(
     return past.described(memory, stamps)
 
 
+def as_seen_by(audience: Audience, commit: Commit) -> Commit:
+    """One commit may hold several channels. A shared one learns only that it had a part."""
+    if not audience.shared:
+        return commit
+    slug = layout.channel_slug(audience.channel)
+    own = (f"{layout.CHANNEL_LOG}/{slug}/", layout.channel_context(audience.channel))
+    return commit._replace(
+        summary=f"{commit.kind.capitalize()} in {audience.channel}",
+        body="",
+        paths=[path for path in commit.paths if path.startswith(own)],
+        channels=[audience.channel],
+    )
+
+
 def bound(
     memory: Memory, typed: str | None, is_end: bool = False
 ) -> tuple[float | None, str | None]:
     """One end of a span, as either a time or a commit."""
     if typed is None:
         return None, None
-    if memory.git.resolve(f"{typed}^{{commit}}"):
+    if revision(memory, typed):
         return None, past.commit_named(memory, typed).commit
     return when.parse(typed, memory.zone, end_of_day=is_end).timestamp(), None
 

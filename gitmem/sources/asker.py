@@ -7,7 +7,6 @@ from gitmem.memory.audience import Audience, chosen, stored_name
 from gitmem.memory.memory import Memory
 from gitmem.memory.project import project_name
 from gitmem.sources import is_private
-from gitmem.sources.intake import configured
 
 
 def audience_for(
@@ -38,10 +37,13 @@ def audience_for(
 
 def _by_openclaws_config(memory: Memory, channel: str) -> bool | None:
     """Today's config decides: a second sender may have been let in since the last capture."""
-    stores = [source for source in configured(memory) if source.kind == "openclaw"]
-    if not (stores and channel.startswith("agent:")):
+    if not channel.startswith("agent:"):
         return None
-    return any(is_private(store, channel, memory.settings.env) for store in stores)
+    from gitmem.sources.intake import configured
+
+    stores = [source for source in configured(memory) if source.kind == "openclaw"]
+    verdicts = [is_private(store, channel, memory.settings.env) for store in stores]
+    return any(verdicts) if verdicts else None
 
 
 def project_for(memory: Memory, folder_or_name: str) -> str:
