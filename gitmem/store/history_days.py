@@ -9,7 +9,7 @@ from datetime import date, datetime, timedelta, tzinfo
 
 from gitmem.files import layout
 from gitmem.files.when import start_of
-from gitmem.store.history import Filter, History, query_for
+from gitmem.store.history import Filter, History, Stamp, query_for
 
 _OF_NOTES = """
 SELECT path, group_concat(number) FROM touches {join}
@@ -26,7 +26,7 @@ _RECENT = 2_000  # commits in which to look for actors
 def by_day(
     history: History, wanted: Filter, first: date, last: date, zone: tzinfo | None, at: str | None
 ) -> dict[date, set[int]]:
-    """Numbers for `ids`, of which a later commit has a higher one. `wanted` names no path."""
+    """Numbers for `stamps`, of which a later commit has a higher one. `wanted` names no path."""
     _, conditions, values = query_for(wanted, at)
     join = "CROSS JOIN commits USING (number)" if values else ""
     after = last + timedelta(days=1)
@@ -48,9 +48,10 @@ def by_day(
     return history.consult(gather)
 
 
-def ids(history: History, numbers: list[int]) -> dict[int, str]:
-    query = "SELECT number, id FROM commits WHERE number IN (SELECT value FROM json_each(?))"
-    return history.consult(lambda database, _: dict(database.execute(query, [str(numbers)])))
+def stamps(history: History, numbers: set[int]) -> dict[int, Stamp]:
+    query = "SELECT id, number FROM commits WHERE number IN (SELECT value FROM json_each(?))"
+    ids = history.consult(lambda database, _: dict(database.execute(query, [str([*numbers])])))
+    return {ids[id_]: stamp for id_, stamp in history.stamps(ids).items()}
 
 
 def first_day(history: History, zone: tzinfo | None) -> date | None:

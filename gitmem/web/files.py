@@ -6,13 +6,12 @@ from datetime import datetime
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from gitmem.files import items, layout, topic_names, when
+from gitmem.files import layout, topic_names, when
 from gitmem.files.items import Item
 from gitmem.files.text import cut_middle, words
 from gitmem.memory.citations import covering
 from gitmem.recall import evidence, why
-from gitmem.recall.blame import blame, whole_text
-from gitmem.recall.show import Page
+from gitmem.recall.blame import blame
 from gitmem.web import rows, work
 from gitmem.web.markup import marked
 from gitmem.web.rows import Row
@@ -38,7 +37,7 @@ class Quote(NamedTuple):
 
 
 def long_term(visit: Visit) -> Screen:
-    written = (p for p in _long_term_files(visit) if visit.view.items(p))
+    written = (p for p in _long_term_files(visit) if visit.page(p).items)
     if path := next(written, None):
         return file(visit, path)
     return Screen("no_facts", "Long-term memory", "memory", {})
@@ -47,15 +46,14 @@ def long_term(visit: Visit) -> Screen:
 def file(visit: Visit, path: str) -> Screen:
     if not visit.memory.holds(path) or visit.memory.redact(path) != path:
         raise NotFoundError("That is not a memory file.")
-    kind, text = layout.kind_of(path), whole_text(visit.view, path)
-    found = items.parse(path, text, visit.memory.zone)
-    here = _asked_for(visit, found)
+    kind, page = layout.kind_of(path), visit.page(path)
+    here = _asked_for(visit, page.items)
     opened = {"here": here, "why": _explained(visit, here) if here and visit["why"] else None}
     if kind in ("tasks", "context"):
         screen = work.tasks(visit)
         return screen._replace(values={**screen.values, **opened})
     is_topic = topic_names.is_topic(path)
-    shown = work.topic_rows(visit, text, found) if is_topic else rows.of(Page(path, text, found))
+    shown = work.topic_rows(visit, page) if is_topic else rows.of(page)
     wanted = next((at for at, row in enumerate(shown) if row.item is here), None)
     paged = visit.paged(shown, rows.size, wanted)
     values = {
@@ -72,9 +70,8 @@ def file(visit: Visit, path: str) -> Screen:
 
 
 def _long_term_files(visit: Visit) -> list[str]:
-    present = set(visit.view.paths(layout.TRANSCRIPTS))
     names = dict.fromkeys([visit.memory.long_term_file, *layout.LONG_TERM_FILES])
-    return [name for name in names if name in present]
+    return [name for name in names if visit.has(name)]
 
 
 def _title(path: str, kind: str) -> str:

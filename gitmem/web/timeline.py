@@ -1,7 +1,6 @@
 """The calendar with its latest days, and one day."""
 
 import re
-from collections.abc import Iterable
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -44,7 +43,7 @@ def days(visit: Visit) -> Screen:
         "cells": heat_map.cells(until, {day: len(each) for day, each in numbers.items()}),
         "changes": len(set().union(*numbers.values())),
         "active": len(numbers),
-        "days": [_day(visit, day, numbers[day], _CHANGES_OF_A_DAY) for day in shown],
+        "days": _days(visit, {day: numbers[day] for day in shown}, _CHANGES_OF_A_DAY),
         "earlier": edge - timedelta(days=1) if begun < edge else None,
         "years": range(today.year, begun.year - 1, -1),
         "today": today,
@@ -54,7 +53,7 @@ def days(visit: Visit) -> Screen:
             "kind": trailers.KINDS,
             "actor": history_days.actors(history),
         },
-        "is_new": begun >= today - timedelta(days=366) and _is_empty(visit),
+        "is_new": len(history.select(Filter(), _DAYS)) < _DAYS and _is_empty(visit),
     }
     return Screen("timeline", "Timeline", "", values)
 
@@ -70,10 +69,10 @@ def day(visit: Visit, name: str) -> Screen:
     paged = visit.paged(notes, rows.size)
     transcript = layout.transcript(wanted)
     values = {
-        "day": _day(visit, wanted, _numbers(visit, wanted, wanted).get(wanted, ()), _MOST_CHANGES),
+        "day": _days(visit, {wanted: set()} | _numbers(visit, wanted, wanted), _MOST_CHANGES)[0],
         "paged": paged,
         "sources": rows.sources(visit, paged.rows),
-        "transcript": transcript if _exists(visit, transcript) else "",
+        "transcript": transcript if visit.has(transcript) else "",
         "neighbours": [wanted + timedelta(days=step) for step in (-1, 1)],
     }
     return Screen("day", f"{wanted:%A} {wanted.day} {wanted:%B %Y}", "", values)
@@ -86,25 +85,21 @@ def _numbers(visit: Visit, first: date, last: date) -> dict[date, set[int]]:
     return history_days.by_day(history, wanted, first, last, memory.zone, visit.view.commit)
 
 
-def _day(visit: Visit, day: date, numbers: Iterable[int], limit: int) -> Day:
+def _days(visit: Visit, numbers: dict[date, set[int]], limit: int) -> list[Day]:
     history = past.history(visit.memory)
-    latest = sorted(numbers, reverse=True)
-    ids = history_days.ids(history, latest[:limit])
-    stamps = history.stamps(ids.values())
-    commits = past.described(visit.memory, [stamps[ids[n]] for n in latest[:limit] if n in ids])
-    return Day(day, [_event(commit, day) for commit in commits], len(latest))
+    latest = {day: sorted(each, reverse=True)[:limit] for day, each in numbers.items()}
+    stamps = history_days.stamps(history, set().union(*latest.values()))
+    commits = dict(zip(stamps, past.described(visit.memory, list(stamps.values())), strict=True))
+    return [
+        Day(day, [_event(commits[n], day) for n in each if n in commits], len(numbers[day]))
+        for day, each in latest.items()
+    ]
 
 
 def _event(commit: Commit, day: date) -> Event:
     if commit.kind == "capture" and (subject := _CAPTURE.fullmatch(commit.summary)):
         return Event(commit, subject[1], subject[2])
     return Event(commit, f"{commit.time:%H:%M}" * (commit.time.date() == day), commit.summary)
-
-
-def _exists(visit: Visit, path: str) -> bool:
-    if commit := visit.view.commit:
-        return visit.memory.git.resolve(f"{commit}:{path}") is not None
-    return (visit.memory.root / path).is_file()
 
 
 def _is_empty(visit: Visit) -> bool:

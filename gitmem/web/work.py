@@ -2,10 +2,11 @@
 
 from gitmem.files import layout, topic
 from gitmem.files.differences import is_date_line
-from gitmem.files.items import Item
 from gitmem.files.tasks import TaskFile
 from gitmem.memory import contexts, topic_display
+from gitmem.memory.tasks import urgency
 from gitmem.memory.topics import glances
+from gitmem.recall.show import Page
 from gitmem.web import rows
 from gitmem.web.rows import Row
 from gitmem.web.visit import Screen, Visit
@@ -17,7 +18,7 @@ def tasks(visit: Visit) -> Screen:
     stored = TaskFile(view.text(layout.TASKS)).tasks if items else []
     pairs = list(zip(stored, items, strict=False))
     done = [pair for pair in reversed(pairs) if pair[0].status == "done"]
-    listed = [pair for pair in pairs if pair[0].status != "done"] + done
+    listed = sorted((p for p in pairs if p[0].status != "done"), key=lambda p: urgency(p[0])) + done
     wanted = next((at for at, (task, _) in enumerate(listed) if task.id == visit["id"]), None)
     values = {
         "paged": visit.paged(listed, lambda pair: len(pair[1].text), wanted),
@@ -40,9 +41,10 @@ def topics(visit: Visit) -> Screen:
     return Screen("topics", "Topics", "topics", values)
 
 
-def topic_rows(visit: Visit, text: str, found: list[Item]) -> list[Row]:
+def topic_rows(visit: Visit, page: Page) -> list[Row]:
     """The summary and whatever else stands outside the timeline, then its entries, newest first."""
-    entries = {entry.line: entry for entry in topic.entries(text)}
+    entries = {entry.line: entry for entry in topic.entries(page.text)}
+    found = page.items
     around = [item for item in found if item.line not in entries and not is_date_line(item.text)]
     shown = [row for item in around for row in rows.parts(item, item.text)]
     dated = [(entries[item.line], item) for item in reversed(found) if item.line in entries]
