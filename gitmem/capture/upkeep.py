@@ -114,10 +114,11 @@ def _updated(
                 elif replaces or gist(block.content) in by_gist:
                     outdated.append(block)
         new = [item for key, item in by_gist.items() if key not in others]
-        fresh += [(section, _bullet(item, section, n, conversation)) for n, item in enumerate(new)]
+        if lines := [_bullet(item, section, n, conversation) for n, item in enumerate(new)]:
+            fresh.append((section, "\n".join(lines)))
     text = markdown.remove(text, outdated)
-    for section, line in reversed(fresh):
-        text = markdown.add(text, section, line, first=not is_late)
+    for section, bullets in reversed(fresh):
+        text = markdown.add(text, section, bullets, first=not is_late)
     return contexts.without_aged(text, now)
 
 

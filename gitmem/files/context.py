@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from functools import lru_cache
 
 from gitmem.files import markdown, marker
 from gitmem.files.markdown import Block
@@ -22,8 +23,9 @@ def stamped(text: str, time: datetime) -> str:
     return FOOTER.sub(f"*Last updated: {time:%Y-%m-%d %H:%M}*", text, count=1)
 
 
-def bullets(text: str) -> list[Block]:
-    return [block for block in markdown.blocks(text) if block.is_bullet]
+@lru_cache(maxsize=16)  # a capture asks several times in each window
+def bullets(text: str) -> tuple[Block, ...]:
+    return tuple(block for block in markdown.blocks(text) if block.is_bullet)
 
 
 def written_at(block: Block) -> datetime | None:

@@ -91,7 +91,7 @@ def _entry(body: str, reference: str) -> Entry | None:
     try:
         return Entry(
             id=fields["id"],
-            time=datetime.strptime(fields["at"], "%Y-%m-%dT%H:%M:%S%z"),
+            time=_aware(fields["at"]),
             text=_unescape(text),
             remarks=_unescape(remarks),
             channel=fields.get("channel", ""),
@@ -101,6 +101,13 @@ def _entry(body: str, reference: str) -> Entry | None:
         )
     except (KeyError, ValueError):
         return None
+
+
+def _aware(stamp: str) -> datetime:
+    moment = datetime.fromisoformat(stamp)
+    if moment.tzinfo is None:
+        raise ValueError(stamp)
+    return moment
 
 
 def captains_log_times(text: str) -> list[time]:

@@ -5,6 +5,7 @@ Parsers such as mistune report no positions and cannot write a file back unchang
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from gitmem.files import marker
@@ -45,6 +46,7 @@ class Block(NamedTuple):
         return self.fields.get("sum") == checksum(self.fields.get("id", ""), self.content)
 
 
+@lru_cache(maxsize=1024)
 def checksum(id_: str, content: str) -> str:
     """Too short to give the text away."""
     return marker.new_id(id_, marker.unescape(content))[:4]
@@ -96,14 +98,17 @@ def _end_of_block(lines: list[str], start: int) -> int:
 def _continues(line: str, indented_only: bool) -> bool:
     if line.startswith((" ", "\t")):
         return not line.isspace()
+    if indented_only or not line or line.startswith("- "):
+        return False
     starts = (_BULLET, _HEADING, _FENCE, _ECHO_START)
-    return not (indented_only or _NO_CONTENT.fullmatch(line) or any(s.match(line) for s in starts))
+    return not (_NO_CONTENT.fullmatch(line) or any(start.match(line) for start in starts))
 
 
 def bullet(text: str, **fields: str) -> str:
     return f"- {marker.escape(one_line(text))} {marker.render(**fields)}"
 
 
+@lru_cache(maxsize=256)
 def same_heading(one: str, other: str) -> bool:
     return one_line(one).casefold() == one_line(other).casefold()
 

@@ -1,6 +1,7 @@
 """The comment that carries an item's id and origin: `<!-- gitmem id=3fa9 channel=studio -->`."""
 
 import re
+from functools import lru_cache
 from hashlib import blake2b
 from urllib.parse import quote, unquote
 
@@ -21,9 +22,13 @@ def split(text: str) -> tuple[str, dict[str, str]]:
     found = PATTERN.search(text) if "<!-- gitmem" in text else None
     if not found:
         return text, {}
-    pairs = (pair.partition("=") for pair in found[1].split())
-    fields = {name: unquote(value) for name, _, value in pairs}
-    return text[: found.start()] + text[found.end() :], fields
+    return text[: found.start()] + text[found.end() :], dict(_fields(found[1]))
+
+
+@lru_cache(maxsize=1024)  # files are parsed again after each edit
+def _fields(listing: str) -> dict[str, str]:
+    pairs = (pair.partition("=") for pair in listing.split())
+    return {name: unquote(value) for name, _, value in pairs}
 
 
 def escape(text: str) -> str:

@@ -8,7 +8,7 @@ from datetime import timedelta
 from gitmem.errors import UsageError
 from gitmem.files import disputes, layout
 from gitmem.files.items import Item
-from gitmem.files.text import one_line, plural
+from gitmem.files.text import one_line, plural, words
 from gitmem.memory import vanished
 from gitmem.memory.read import View
 from gitmem.recall import briefing_sections as sections
@@ -93,11 +93,12 @@ def _sections(view: View, wishes: Wishes) -> tuple[list[Section], list[Section]]
 
 
 def _about(view: View, wishes: Wishes) -> list[Piece]:
-    if not wishes.about:
+    if not words(wishes.about):
         return []
-    from gitmem.recall import passages, search
+    from gitmem.recall import passages, query, search
 
-    hits = search.search(view, wishes.about, passages.enough_for(wishes.budget // 3))
+    question = wishes.about[: query.MAX_CHARACTERS]
+    hits = search.search(view, question, passages.enough_for(wishes.budget // 3))
     return sections.search_hits(passages.excerpt(hit).item for hit in hits if not hit.shared)
 
 
