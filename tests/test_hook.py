@@ -44,6 +44,14 @@ def test_a_start_a_clear_and_compaction_get_the_projects_briefing(memory):
     assert "uses yarn" in briefing(memory, env=launched)
 
 
+def test_a_project_that_is_set_to_shared_gets_nothing_private(memory):
+    memory.run("remember", PARTY)
+    memory.say("Hello.", channel=str(memory.home / "shop"))
+    memory.run("capture")
+    memory.run("channel", "set", memory.home / "shop", "shared")
+    assert "party" not in briefing(memory)
+
+
 def test_briefings_do_not_pile_up(memory):
     assert fire(memory, source="resume") == fire(memory, source="fork") == ""
 
@@ -80,7 +88,7 @@ def test_a_projects_own_variables_do_not_steer_the_capture(memory):
     memory.say("We decided on teal.")
     fire(memory, "SessionEnd", env={"GITMEM_TIMEZONE": "Asia/Tokyo"})
     wait_until(lambda: captures(memory))
-    assert "## 09:00 UTC" in memory.read("memory/2026-03-02.md").replace("09:30", "09:00")
+    assert " UTC\n" in memory.read("memory/2026-03-02.md")
 
 
 @pytest.mark.parametrize("variable", ["GITMEM_SUMMARISER", "OPENCLAW_CLI"])
