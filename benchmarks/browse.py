@@ -55,7 +55,7 @@ def views(base):
         "timeline, filtered": "?kind=edit&actor=owner",
         "timeline, years back": f"?until={years}",
         "day": f"day/{week}",
-        "transcript": f"file/memory/transcripts/{week}.txt",
+        "transcript": f"file/memory/transcripts/{week}.md",
         "long-term memory": "memory",
         "evidence": link("memory", "why="),
         "change": link("?actor=owner", "/change/"),

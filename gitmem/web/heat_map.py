@@ -5,7 +5,6 @@ from datetime import date, timedelta
 from math import ceil
 from typing import NamedTuple
 
-_WEEKS = 53
 _LEVELS = 4
 
 
@@ -17,8 +16,9 @@ class Cell(NamedTuple):
 
 
 def first_day(last: date) -> date:
-    """A Monday."""
-    return last - timedelta(weeks=_WEEKS - 1, days=last.weekday())
+    """Of the year that ends with `last`."""
+    after = last + timedelta(days=1)
+    return date(after.year - 1, after.month, 1) + timedelta(days=after.day - 1)
 
 
 def cells(last: date, counts: Mapping[date, int]) -> list[Cell]:
@@ -28,6 +28,6 @@ def cells(last: date, counts: Mapping[date, int]) -> list[Cell]:
     first = first_day(last)
     days = (first + timedelta(days=offset) for offset in range((last - first).days + 1))
     return [
-        Cell(day, offset // 7, counts.get(day, 0), levels.get(counts.get(day, 0), 0))
+        Cell(day, (offset + first.weekday()) // 7, counts.get(day, 0), levels.get(counts.get(day, 0), 0))
         for offset, day in enumerate(days)
     ]
