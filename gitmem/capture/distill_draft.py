@@ -122,7 +122,7 @@ class Draft:
             self._drop(fact, "corrected by another line")
 
     def _is_repeat(self, text: str, project: str, known: list[Fact]) -> bool:
-        return any(fact.holds_in(project) for fact in self._repeated(text, known))
+        return bool(self._repeated(text, [fact for fact in known if fact.holds_in(project)]))
 
     def _repeated(self, text: str, known: list[Fact]) -> list[Fact]:
         new = claim(text)
@@ -137,7 +137,7 @@ class Draft:
         channel = operation.evidence[-1].item.channel
         line = facts.render(text, id_, time, channel, project, distilled=True)
         if old:
-            self._set(markdown.splice(self.text, [(old.block.line, old.block.end, line)]))
+            self._put_in_place(old, line)
             self.changes.append(f"Changed: {text}\n  It was: {one_line(old.text)}")
         else:
             subject = "" if facts.PINNED_HEADING.search(operation.subject) else operation.subject
@@ -147,6 +147,17 @@ class Draft:
         self.records.append(
             Record("supports", now, operation.refs, id_, replaces=old.id if old else "")
         )
+
+    def _put_in_place(self, old: Fact, line: str) -> None:
+        """One line for another moves nothing, so the file need not be parsed again."""
+        first, last = old.block.line, old.block.end
+        text = markdown.splice(self.text, [(first, last, line)])
+        if first != last:
+            self._set(text)
+            return
+        (new,) = facts.parse(line)
+        block = new.block._replace(line=first, end=last, heading=old.block.heading)
+        self.text, self.facts[self.facts.index(old)] = text, new._replace(block=block)
 
     def prune(self) -> None:
         """The longest section gives up its oldest fact, so a busy subject cannot evict the rest."""

@@ -18,6 +18,7 @@ from gitmem.sources import intake
 
 # Given the number of windows, yields a function that is told how many more are done.
 Progress = Callable[[int], AbstractContextManager[Callable[[int], None]]]
+_LARGE = 200  # commits
 
 
 def run(
@@ -65,7 +66,10 @@ def _afterwards(memory: Memory, report: Report, is_live: bool) -> None:
         report.add(Report(errors=outcome.errors, warnings=outcome.warnings))
         report.distilled = outcome.summary
     report.warnings += backup.after_capture(memory)
-    if report.commits or report.distilled:
+    if report.commits:
+        memory.ledger.channels()
+    # After a large capture somebody is waiting, so the indexes are left to their first use.
+    if (report.commits or report.distilled) and report.commits < _LARGE:
         _warm_caches(memory)
 
 
@@ -74,7 +78,6 @@ def _warm_caches(memory: Memory) -> None:
     from gitmem.memory import vanished
     from gitmem.recall import blame, shelves
 
-    memory.ledger.channels()
     shelves.refresh(memory)
     blame.warm(memory)
     vanished.recent(memory)

@@ -33,7 +33,7 @@ class Fact(NamedTuple):
 
     @property
     def text(self) -> str:
-        return _DATE.sub("", self.block.content)
+        return _undated(self.block.text)
 
     @property
     def project(self) -> str:
@@ -50,6 +50,11 @@ class Fact(NamedTuple):
 
     def holds_in(self, project: str) -> bool:
         return self.project in ("", project)
+
+
+@lru_cache(maxsize=4096)  # each fact is compared with every candidate
+def _undated(written: str) -> str:
+    return _DATE.sub("", Block(0, 0, written, "", {}).content)
 
 
 def parse(text: str) -> list[Fact]:
