@@ -24,7 +24,7 @@ _NAME = r"[^./\\\x00-\x1f][^/\\\x00-\x1f]*"
 _IN_FOLDER = re.compile(
     rf"(?:{'|'.join(FOLDERS)})/(?:{_NAME}/)*{_NAME}\.(?i:md)|{TRANSCRIPTS}/{_NAME}\.txt|{TASKS}"
 )
-_DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(?!\d)")
+_DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(?!\d)", re.ASCII)
 _KIND_BY_FOLDER = {
     f"{TRANSCRIPTS}/": "transcript",
     f"{CHANNEL_CONTEXT}/": "channel_context",
@@ -62,7 +62,7 @@ def kind_of(path: str) -> str:
 def day_of(path: str) -> date | None:
     found = _DATE.search(path, path.rfind("/") + 1)
     try:
-        return date(int(found[1]), int(found[3]), int(found[4])) if found else None
+        return date.fromisoformat(found[1] + found[3] + found[4]) if found else None
     except ValueError:
         return None
 

@@ -9,6 +9,7 @@ KINDS = (
     *("capture", "note", "topic", "task", "context", "remember", "distill"),
     *("edit", "undo", "forget", "merge"),
 )
+ADOPTED = "adopted"  # the trailer of the commit that takes in existing files
 
 
 def render(subject: str, body: str, trailers: Iterable[tuple[str, str]]) -> str:

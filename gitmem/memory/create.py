@@ -6,13 +6,12 @@ from pathlib import Path
 from gitmem.errors import GitmemError
 from gitmem.files import layout
 from gitmem.files.text import plural
+from gitmem.files.trailers import ADOPTED
 from gitmem.memory import git_hook, outside, settings
 from gitmem.memory.change import Change
 from gitmem.memory.memory import FORMAT_VERSION, Memory
 from gitmem.memory.write import write
 from gitmem.store.git import Git
-
-ADOPTED = "adopted"  # the trailer of the commit that takes in existing files
 
 
 def template(name: str) -> str:
@@ -52,6 +51,7 @@ def create(folder: Path, shared_settings: dict[str, str], actor: str) -> Memory:
     prepare_machine(memory)
     write(memory, lambda change: _adopt(change, is_empty, shared_settings), commit_edits=False)
     memory.ledger.channels()
+    memory.git.run("commit-graph", "write", "--reachable")  # keeps --at quick in a long history
     return Memory(folder)
 
 

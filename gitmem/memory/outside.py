@@ -69,7 +69,8 @@ def health(memory: Memory) -> Iterator[Check]:
     for path in memory.git.status(*WATCHED).changed:
         if memory.holds(path):
             yield from (Check("Files", text, "warning") for text in _obstacles(memory, path))
-    if hidden := memory.git.ignored(path for path, _ in memory.working_files()):
+    ignored = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *WATCHED)
+    if hidden := list(filter(memory.holds, memory.git.paths(*ignored))):
         more = f" and {len(hidden) - _NAMED} more" if len(hidden) > _NAMED else ""
         names = ", ".join(sorted(hidden)[:_NAMED])
         yield Check("Files", f"An ignore rule keeps out of git: {names}{more}.", "warning")

@@ -10,10 +10,10 @@ from gitmem.files.items import Item
 from gitmem.files.ledger import Record
 from gitmem.files.revert import ConflictError
 from gitmem.files.text import decode, printable
+from gitmem.files.trailers import ADOPTED
 from gitmem.memory import citations, past, vanished
 from gitmem.memory.change import Change
 from gitmem.memory.checkout import openclaw_warning
-from gitmem.memory.create import ADOPTED
 from gitmem.memory.memory import Memory
 from gitmem.memory.past import Commit
 from gitmem.memory.read import View

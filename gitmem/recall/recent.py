@@ -9,8 +9,8 @@ from gitmem.files import items, layout, topic_names, when
 from gitmem.files.items import Item
 from gitmem.files.message import Message
 from gitmem.files.text import decode, printable
+from gitmem.files.trailers import ADOPTED
 from gitmem.memory import audience
-from gitmem.memory.create import ADOPTED
 from gitmem.memory.read import View, commit_before
 from gitmem.sources import intake
 
@@ -32,11 +32,12 @@ def notes(view: View, paths: list[str], days: int) -> dict[date, list[Item]]:
         return _channel_log(view, paths, days)
     by_day = defaultdict(list)
     for path in paths:
-        if layout.kind_of(path) == "note" and (day := layout.day_of(path)):
+        if day := layout.day_of(path):
             by_day[day].append(path)
 
     def read(day: date) -> list[Item]:
-        return [item for path in by_day[day] for item in view.items(path) if item.kind != "quiet"]
+        files = (path for path in by_day[day] if layout.kind_of(path) == "note")
+        return [item for path in files for item in view.items(path) if item.kind != "quiet"]
 
     found: dict[date, list[Item]] = {}
     for day in sorted(by_day, reverse=True)[: days + _IDLE_DAYS]:
