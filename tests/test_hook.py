@@ -52,6 +52,11 @@ def test_a_project_that_is_set_to_shared_gets_nothing_private(memory):
     assert "party" not in briefing(memory)
 
 
+def test_it_finds_git_where_install_did(memory):
+    memory.run("install")
+    assert "<gitmem-briefing>" in briefing(memory, env={"PATH": str(memory.home)})
+
+
 def test_briefings_do_not_pile_up(memory):
     assert fire(memory, source="resume") == fire(memory, source="fork") == ""
 

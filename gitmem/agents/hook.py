@@ -73,6 +73,8 @@ def _read_event() -> Event | None:
 
 
 def _answer(memory: Memory, agent: str, event: Event) -> Answer:
+    if path := memory.settings.local.get("variables", {}).get("PATH"):  # a service's may lack git
+        os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), path])
     if agent == "openclaw":
         from gitmem.agents.openclaw_hook import answer
 

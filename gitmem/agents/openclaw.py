@@ -90,7 +90,7 @@ def advice(memory: Memory, source: Source, env: Mapping[str, str]) -> Iterator[C
     for channel in _channels_with_tools(config, agent):
         text = (
             f"groups on {channel} have tools that can open private memory. To take them away, give "
-            f'each group under channels.{channel}, and "*", this in OpenClaw\'s config: '
+            f"each group that is listed under channels.{channel} this in OpenClaw's config: "
             f'"tools": {json.dumps({"deny": _REACHING_TOOLS})}'
         )
         yield Check("openclaw", text, "warning")
