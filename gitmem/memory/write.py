@@ -43,12 +43,13 @@ def write(memory: Memory, edit: Callable[[Change], T], *, commit_edits: bool = T
     with lock(memory.state / "write-lock"):
         staging = Staging(memory.git)
         staging.clear_stale_lock()
+        memory.git.mend_index()
         _refuse_filters(memory)
         unstaged = _recover(memory, staging)
         for attempt in range(_ATTEMPTS):
             # After losing one race, keep other git commands out from the start.
             with staging.locked() if attempt else nullcontext():
-                status = memory.git.status(*outside.WATCHED, refresh=True)
+                status = staging.status(*outside.WATCHED)
                 check_writable(memory, status)
                 change = Change(memory, status.head)
                 if commit_edits:

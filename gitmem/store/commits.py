@@ -6,12 +6,10 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from pathlib import Path
 
 from gitmem.store.git import Blob, Git, GitError
 
 SCRATCH_REF = b"refs/gitmem/building"
-_STALE_SECONDS = 5
 
 
 @dataclass
@@ -62,24 +60,10 @@ def file_command(path: str, blob: Blob | None) -> bytes:
 
 def move_branch(git: Git, old: str | None, new: str) -> bool:
     """Compare and swap: False means that somebody else committed first."""
-    while True:
-        try:
-            git.run("update-ref", "-m", "gitmem", "HEAD", new, old or "")
-        except GitError as error:
-            if git.resolve("HEAD") != old:
-                return False
-            held = re.search(r"Unable to create '(.+\.lock)': File exists", error.stderr)
-            if not held:
-                raise
-            _outwait(git.root / held[1])
-        else:
-            return True
-
-
-def _outwait(lock: Path) -> None:
-    """Git holds a ref's lock for milliseconds. One that stays was left by a killed process."""
     try:
-        if abs(time.time() - lock.stat().st_mtime) > _STALE_SECONDS:
-            lock.unlink()
-    except FileNotFoundError:
-        pass
+        git.run("update-ref", "-m", "gitmem", "HEAD", new, old or "")
+    except GitError:
+        if git.resolve("HEAD") == old:
+            raise
+        return False
+    return True

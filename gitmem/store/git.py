@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitmem.errors import GitmemError
+from gitmem.store import wreckage
 
 # Set inside hooks and by scripts, these would point git at another repository or change its output.
 _INHERITED = {
@@ -25,6 +26,8 @@ _CONFIG = (
     "color.ui=never",
     "log.showSignature=false",
 )
+_READ_THE_INDEX = {"status", "ls-files", "diff-index", "check-ignore", "check-attr", "grep"}
+_LOCK_RETRIES = 100
 
 
 class GitError(GitmemError):
@@ -81,19 +84,40 @@ class Git:
         env: Mapping[str, str] | None = None,
         ok: Iterable[int] = (0,),
         timeout: float | None = None,
+        remote: Path | None = None,
     ) -> bytes:
-        """`timeout` is how long git may stay silent."""
+        """`timeout` is how long git may stay silent. `remote` is a folder that it also locks."""
         name = next(word for word in args if word[:1] != "-" and "=" not in word)
-        with self.start(*args, env=env) as process:
-            try:
-                stdout, stderr = _outlast(process, stdin, timeout)
-            except subprocess.TimeoutExpired:
-                # The whole session, so that ssh or a credential helper goes too.
-                getattr(os, "killpg", os.kill)(process.pid, signal.SIGTERM)
-                raise GitError(name, -1, b"no answer in %d seconds" % (timeout or 0)) from None
-        if process.returncode not in ok:
-            raise GitError(name, process.returncode, stderr, stdout)
-        return stdout
+        if name in _READ_THE_INDEX and "GIT_INDEX_FILE" not in (env or {}):
+            self.mend_index()
+        for _ in range(_LOCK_RETRIES):
+            with self.start(*args, env=env) as process:
+                try:
+                    stdout, stderr = _outlast(process, stdin, timeout)
+                except subprocess.TimeoutExpired:
+                    # The whole session, so that ssh or a credential helper goes too.
+                    getattr(os, "killpg", os.kill)(process.pid, signal.SIGTERM)
+                    raise GitError(name, -1, b"no answer in %d seconds" % (timeout or 0)) from None
+            if process.returncode in ok:
+                return stdout
+            error = GitError(name, process.returncode, stderr, stdout)
+            if not (b"File exists" in stderr and self._outwait(error, remote)):
+                break
+        raise error
+
+    def _outwait(self, error: GitError, remote: Path | None) -> bool:
+        own = self.root / self.text("rev-parse", "--git-common-dir")
+        return wreckage.outwait_lock(error.stderr, self.root, [own, *filter(None, [remote])])
+
+    def mend_index(self) -> None:
+        """Rebuild a lost or damaged index. Left so, the next plain commit would delete files."""
+        path = self.folder / "index"
+        index = path.read_bytes() if path.exists() else b""
+        if wreckage.has_checksum(index):
+            return
+        unsummed = ("config", "--get-regexp", r"^(index\.skiphash|feature\.manyfiles)$")
+        if not (index.endswith(bytes(20)) and self.text(*unsummed, ok=(0, 1))):
+            self.run("read-tree", "HEAD", ok=(0, 128))  # there may be no commit yet
 
     def text(self, *args: str, ok: Iterable[int] = (0,)) -> str:
         return self.run(*args, ok=ok).decode(errors="replace").strip()
@@ -154,12 +178,12 @@ class Git:
             return found[1]
         raise GitmemError(f"The object {blob.id} is missing from {self.root}. Run: git fsck")
 
-    def status(self, *paths: str, refresh: bool = False) -> Status:
-        """`refresh` lets git note file times in its index, which keeps the next call quick."""
+    def status(self, *paths: str, index: Path | None = None) -> Status:
+        """Git notes file times in `index`, a copy of its own, which keeps the next call quick."""
         output = self.run(
             *("status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames"),
             *("--untracked-files=all", "--ignore-submodules", "-z", "--", *paths),
-            env={"GIT_OPTIONAL_LOCKS": str(int(refresh))},
+            env={"GIT_INDEX_FILE": str(index)} if index else {"GIT_OPTIONAL_LOCKS": "0"},
         )
         lines = os.fsdecode(output).split("\0")[:-1]
         head, branch = (line.split(" ", 2)[2] for line in lines[:2])

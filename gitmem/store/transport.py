@@ -115,7 +115,9 @@ class Transport:
         # Without the check, a fetched tree could name `..` or `.git`.
         options = ("-c", "fetch.fsckObjects=true", "-c", "fetch.fsck.zeroPaddedFilemode=ignore")
         try:
-            output = self._git.run(*options, command, *args, env=_SILENT, timeout=self._patience)
+            output = self._git.run(
+                *options, command, *args, env=_SILENT, timeout=self._patience, remote=self.folder
+            )
         except GitError as error:
             said = f"{error.stderr}\n" + "\n".join(re.findall(r"(?m)^!\t.*\t(.*)", error.stdout))
             said = " ".join(_PROGRESS.sub("", said.replace("\r", "\n")).split())
