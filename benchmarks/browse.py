@@ -1,5 +1,6 @@
 """Each view of `browse` on five years of history, as a share of one `gitmem search` command.
 
+`first` is a view's first request once the caches of history, blame and search exist.
 Give a memory's folder to measure that instead of building one.
 """
 

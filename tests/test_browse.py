@@ -197,10 +197,11 @@ def test_no_view_shows_a_secret_or_obeys_stored_text(memory):
     memory.write("memory/a #?%&'.md", f"# {hostile}\n\n{hostile}\n\nThe token is {secret}\n")
     with browsing(memory) as site:
         pages = [*site.crawl().values(), site.get(f"search?q={quote(hostile)}")]
-        pages.append(site.get(f"?actor={quote(name)}&at={quote(name + secret)}", 400))
+        pages.append(site.get(f"?actor={quote(name)}&until={quote(name)}", 400))
+        assert secret not in site.get(f"?at={secret}", 400).text
     assert sum("[REDACTED" in page.text for page in pages) > 1
     for page in pages:
-        assert secret not in page.text + page.html.partition("<main")[2].partition("href")[0]
+        assert secret not in page.html
         assert not re.search(r'<(script|i>|img src=x|meta http)|(href|src)="(java|http)', page.html)
 
 

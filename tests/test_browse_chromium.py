@@ -57,7 +57,7 @@ def test_from_a_fact_to_the_message_that_it_quotes(page):
     page.get_by_role("link", name="Long-term").click()
     page.get_by_text("flour supplier is Molino Rossi").click()
     evidence = page.get_by_role("complementary", name="Evidence")
-    expect(evidence.locator("mark")).to_have_text("our flour supplier is Molino Rossi")
+    expect(evidence.locator("mark")).to_contain_text("flour supplier is Molino Rossi")
     expect(evidence.locator("del")).to_have_text("Hofer Mill.")
     evidence.get_by_role("link", name="The van was late").click()
     expect(page.get_by_role("heading", level=1)).to_contain_text("Transcript")

@@ -13,12 +13,11 @@ from gitmem import __version__
 from gitmem.errors import GitmemError, UsageError
 from gitmem.files import when
 from gitmem.files.text import cut_middle, one_line, plural, printable
-from gitmem.memory.memory import Memory
 from gitmem.secrets import redact
 from gitmem.web import changes, files, recall, timeline, work
 from gitmem.web.links import Links
 from gitmem.web.markup import compared, markup
-from gitmem.web.visit import NotFoundError, Screen, Visit
+from gitmem.web.visit import NotFoundError, Screen, ServedMemory, Visit
 
 _FOLDER = Path(__file__).parent
 _ASSETS = {"style.css": "text/css; charset=utf-8", "icon.svg": "image/svg+xml"}
@@ -52,7 +51,7 @@ def build(root: Path, base: str, warn: Callable[[str], None]) -> Any:
         asked = {name: printable(query.getunicode(name, "")).strip() for name in query}
         links = Links(base, bottle.request.path[1:], asked)
         try:
-            visit = Visit(Memory(root), links)  # anew, since settings and files change
+            visit = Visit(ServedMemory(root), links)  # anew, since settings and files change
             screen = view(visit, **parts)
             return _render(screen, root, links, visit.moment(), visit.problems())
         except GitmemError as error:

@@ -28,6 +28,11 @@ def cells(last: date, counts: Mapping[date, int]) -> list[Cell]:
     first = first_day(last)
     days = (first + timedelta(days=offset) for offset in range((last - first).days + 1))
     return [
-        Cell(day, (offset + first.weekday()) // 7, counts.get(day, 0), levels.get(counts.get(day, 0), 0))
+        Cell(
+            day,
+            (offset + first.weekday()) // 7,
+            counts.get(day, 0),
+            levels.get(counts.get(day, 0), 0),
+        )
         for offset, day in enumerate(days)
     ]

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date, datetime
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Generic, NamedTuple, TypeVar
 
@@ -14,6 +15,7 @@ from gitmem.memory.memory import Memory
 from gitmem.memory.read import View, commit_at
 from gitmem.recall.blame import whole_text
 from gitmem.recall.show import Page
+from gitmem.secrets import redact
 from gitmem.web.links import Links
 
 T = TypeVar("T")
@@ -21,6 +23,8 @@ T = TypeVar("T")
 _PAGE_ROWS = 200
 _PAGE_CHARACTERS = 100_000
 _YEARS = range(1972, 3000)
+_WORTH_KEEPING = range(2_000, 300_000)  # characters
+_redacted = lru_cache(maxsize=64)(redact)
 
 
 class NotFoundError(GitmemError):
@@ -54,6 +58,15 @@ class _Last(Generic[T]):
 
 _LAST_FILE = _Last[tuple[Page, list[str]]]()
 _LAST_DAY = _Last[str]()
+
+
+class ServedMemory(Memory):
+    """One view after another reads the same files, and redaction is most of that work."""
+
+    def redact(self, text: str) -> str:
+        if len(text) in _WORTH_KEEPING:
+            return _redacted(text, self.allowed_secrets)
+        return super().redact(text)
 
 
 class Visit:
