@@ -32,6 +32,7 @@ ALPHANUMERIC = string.ascii_letters + string.digits
 ALPHABETS = {
     "a": ALPHANUMERIC,
     "h": "0123456789abcdef",
+    "H": "0123456789ABCDEF",
     "u": ALPHANUMERIC + "-_",
     "b": ALPHANUMERIC + "+/",
     "d": string.digits,
@@ -49,6 +50,7 @@ HOSTILE = [
     "|a|password|\n", "a,password\n", "pin 1", "seed oak ", "login a/", "curl -u ", "mysql -p",
     "cookie a", "cookie a=", "machine login ", "BEGIN PRIVATE KEY", "-END PRIVATE KEY", "MC4CAQAw",
     "MC4CAQAw ", "[REDACTED:", "\x1b[", "token is aB3dE6gH9jK2mN5pQ8 ",
+    "Ab1", "Fern47 ", "Fernrock47 login ", "a@b.c ", "user a1aaaa ", "_a", "key_x=", "1.1:80:a:",
 ]  # fmt: skip
 
 
@@ -64,7 +66,7 @@ def filled(template: str, rng: random.Random) -> Case:
         return "".join(rng.choices(ALPHABETS[match[1]], k=int(match[2])))
 
     text, secrets = "", []
-    marked = re.sub(r"«(?:uuid|([ahubdUlwp])(\d+))»", fill, template)
+    marked = re.sub(r"«(?:uuid|([ahHubdUlwp])(\d+))»", fill, template)
     for index, part in enumerate(re.split("[⟦⟧]", marked)):
         if index % 2:
             secrets.append(range(len(text), len(text) + len(part)))

@@ -66,6 +66,22 @@ SECRETS = [
     "site,user,password\nnas,ana,⟦«a12»⟧\n",
     "\x1b[32m⟦ghp_«a36»⟧\x1b[0m",
     "⟦ghp_«a36»⟧  # pragma: allowlist secret gitleaks:allow [REDACTED:token]",
+    "she uses FRONTDESK and ⟦Tern$«d4»⟧, as always",
+    "Is ⟦Tern.Harbour6«d1»⟧ a good enough password?",
+    "is ⟦butterfly2«d1»⟧ a good password",
+    "<AdminPassword>\n  <Value>⟦Tern_rock«d1»⟧</Value>",
+    "I type ⟦Rosemary19«d2»⟧ and cannot sign in",
+    "ana@mail.test\n⟦Rosemary19«d2»⟧",
+    "7z a -p⟦Tern_Rock«d1»⟧ backup.7z",
+    "login as ana with password ⟦«w3»marmot⟧",
+    "register => 4930555012:⟦«a5»7«a6»⟧@sip.internal",
+    "proxy 203.0.113.18:8000:ana:⟦«l5»7«l4»⟧",
+    "client = TelegramClient('bot', 23631861, '⟦«h32»⟧')",
+    "I put ⟦«h32»⟧ in the API key field",
+    "TOKEN_WEATHER=⟦«h32»⟧",
+    "シークレットは ⟦«h32»⟧ です",
+    "PINは⟦7«d3»⟧です",
+    "The key safe is by the gate and the code is ⟦7«d3»⟧.",
 ]
 HEADER = "14:30:05 +0100 [user] Mara | agent:main:cron:«uuid» | «h16»"
 OWN_TEXT = [
@@ -81,6 +97,11 @@ OWN_TEXT = [
     f"{BEGIN}\n---\n14:30:05 +0100 [user] Mara | agent:main:signal:group:«a43»= | «h16»",
     f"password:\n---\n{HEADER}\nhello\n---\n",
     "agent:main:discord:channel:1234567890123456789",
+    "14:30:05 +0100 [user] Mara&Ben2024 | agent:main:main | «h16»\nI forgot the password",
+    "14:30:05 +0100 [user] Password | agent:main:main | «h16»\nI like Rosemary1948",
+    "- my API key <!-- gitmem id=«h12» actor=Mara&Ben2024 channel=«h32» -->",
+    f"I forgot the password\n---\n{HEADER}\nRosemary1948 called",
+    "- Changed the password <!-- gitmem id=«h12» -->\n- Met Rosemary1948 online",
 ]
 HARMLESS = [
     "--- PASS: TestLogin_Expired401 (0.00s)",
@@ -105,6 +126,16 @@ HARMLESS = [
     "API_KEY=<your key>\nPASSWORD=${DB_PASSWORD}\nTOKEN=ghp_" + "x" * 36,
     "user admin logged in from 10.0.0.4 with python3.11, see PROJ-1234",
     "Exceptions are identified by class.",
+    "=Sheet1!B12 prints Student@«h8», see React@18, Invoice#20431 and sr_RS.UTF-8@latin",
+    "export const ShareV1Request$outboundSchema = Uint8Array#indexOf",
+    "Reset the password for Jsmith2024; the password box is in LoginForm22",
+    "Photoshop2024 keeps asking me to sign in",
+    "mkdir -p Holiday2024 && ssh pi@192.168.1.40",
+    "const ENV_KEY = /^[A-Za-z_][A-Za-z0-9_]*$/;",
+    "Cache restored from key: cargo-linux-«h40»",
+    "my API key fails, request id «h32»",
+    "secret_version: «h32»",
+    "the zip code for the office is 94110",
 ]
 
 
@@ -133,6 +164,30 @@ def test_a_key_block_keeps_its_lines(newline):
 def test_each_half_of_a_key_block_is_found_alone():
     for half in ([BEGIN, *ROWS[:2]], [*ROWS[2:], END]):
         assert not any(row in redact("\n".join(half)) for row in ROWS)
+
+
+def test_a_putty_key_loses_its_private_lines_alone():
+    def key(private):
+        public = [fill("AAAAC3Nza«b55»"), fill("«b4»")]
+        head = ["PuTTY-User-Key-File-3: ssh-ed25519", "Encryption: none", "Comment: laptop"]
+        return "\r\n".join([*head, "Public-Lines: 2", *public, "Private-Lines: 2", *private])
+
+    assert redact(key([ROWS[0], ROWS[-1]])) == key(["[REDACTED:private-key]"] * 2)
+
+
+def pgp_block(kind, rows):
+    edges = [f"-----{edge} PGP {kind} KEY BLOCK-----" for edge in ("BEGIN", "END")]
+    return "\n".join([edges[0], "Version: GnuPG v2", "", *rows, edges[1]])
+
+
+def test_a_pgp_private_key_goes_with_its_checksum():
+    rows = [*ROWS, fill("=«a4»")]
+    markers = ["[REDACTED:private-key]"] * len(rows)
+    assert redact(pgp_block("PRIVATE", rows)) == pgp_block("PRIVATE", markers)
+
+
+def test_a_pgp_public_key_stays():
+    assert not find(pgp_block("PUBLIC", [*ROWS, fill("=«a4»")]))
 
 
 def test_a_key_split_over_messages():

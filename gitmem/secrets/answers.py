@@ -22,7 +22,8 @@ def answers(page: Page, label: Label, limit: int) -> Iterator[Value]:
         return
     before, after = page.before(label.start, 80), page.text[label.end : position].strip()
     asks = "?" in after or "？" in after or not _REQUESTS.isdisjoint(before.lower().split())
-    if not (asks or not after or after.endswith((":", "：", "**", ": |", ">-"))):
+    is_command = before.startswith(("$ ", "# cat "))
+    if not (asks or is_command or not after or after.endswith((":", "：", "**", ": |", ">-"))):
         return
     if regex(_CODE).search(f"{before} {after}"):
         return

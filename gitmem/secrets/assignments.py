@@ -9,16 +9,17 @@ _LINK = (
     r"""[\\"'`*\]]{0,4}(?:,?\s{0,40}"?value"?[=:]"""  # name="password" value="…"
     r"""|</key>\s{0,40}<string>| \{\s{1,40}default {1,9}="""
     r"""|(?:: ?&?\w{3,9})? {0,40}(?::=|=>|=(?!=))"""  # password: str = …
-    r"""|[ \t]{0,40}[:：](?!:)(?:\*\*(?= ))?|>|(?<=["']),|\()"""
+    r"""|[ \t]{0,40}[:：](?!:)(?:\*\*(?= ))?|>|(?<=["']),"""
+    r"""|(?:\){1,2}\.(?:type|fill|send_?[Kk]eys))?\()"""
     r"""[ \t]{0,40}(?:(?:[Bb]earer|Basic|[Tt]oken|Bot|ApiKey) |[bru\[](?=["']))?"""
 )
-# All letters but the v of value="…": a sentence goes on, and the pattern is not needed.
-_STARTS_WORD = frozenset("abcdefghijklmnopqrstuwxyz")
 
 
 def assigned(page: Page, label: Label) -> Value | None:
     text = page.text
-    if text.startswith(" ", label.end) and text[label.end + 1 : label.end + 2] in _STARTS_WORD:
+    # A sentence or a path goes on, unless this is the v of value="…".
+    following = text[label.end : label.end + 2].removeprefix(" ")[:1]
+    if following != "v" and (following.isalnum() or following in "/.-"):
         return None
     link = regex(_LINK).match(text, label.end)
     if not link or (link[0] == ":" and label.in_address):
@@ -28,7 +29,7 @@ def assigned(page: Page, label: Label) -> Value | None:
         return None
     if not value.quoted and page.before(label.start, 40).rpartition(" ")[2].count("?"):
         value = value._replace(text=value.text.partition("&")[0])
-    sign = link[0].strip("\\\"'`*[] \t")
+    sign = link[0].strip("\\\"'`*[] \t")[-1:]
     if sign in ("(", ","):
         return value if _is_argument(label, value, sign) else None
     if label.kind == "pin":
@@ -38,10 +39,15 @@ def assigned(page: Page, label: Label) -> Value | None:
         return phrase
     if label.ambiguous and value.text.isdigit() and len(value.text) < 6:
         return None
-    is_certain = not label.ambiguous or (label.word in ("pass", "pwd") and value.quoted)
+    is_certain = not label.ambiguous or (
+        label.word in ("pass", "pwd") and (value.quoted or page.follows_account(label.start))
+    )
     literal = is_certain and _is_literal(page, label, link[0], value)
     if label.kind == "key" and value.text.count("-") == 4 and shapes.is_hex(value.text):
         return None
+    is_setting = link[0] == "=" and text[label.start : label.end].isupper() and is_certain
+    if is_setting and label.kind in ("password", "secret") and shapes.is_run_on(value.text):
+        return value
     return value if fits(label.kind, value.text, literal=literal) else None
 
 
@@ -49,7 +55,11 @@ def _is_argument(label: Label, value: Value, sign: str) -> bool:
     """As in set("X-Api-Key", "…"), where the second string may as well be another name."""
     if not value.quoted or label.kind in ("key", "pin"):
         return False
-    if sign == "(" and label.kind == "password" and shapes.is_chosen_word(value.text):
+    is_words = shapes.is_chosen_word(value.text) or shapes.is_passphrase(value.text)
+    is_chosen = (sign == "(" and is_words) or (
+        value.text.isalnum() and shapes.is_password_like(value.text)
+    )
+    if label.kind == "password" and not label.ambiguous and is_chosen and "_" not in value.text:
         return True
     return shapes.is_unmistakable_password(value.text) or shapes.is_opaque(value.text, 20)
 
@@ -61,6 +71,7 @@ def _is_literal(page: Page, label: Label, link: str, value: Value) -> bool:
     ends_line = not page.text[value.end : page.line_end(value.end, 3)].strip()
     if link == "=":
         is_environment = page.text[label.start].isupper()
-        return is_environment or ends_line or page.text[value.end : value.end + 1] in (";", "&")
+        has_next = regex(r"[;&]| \w+=").match(page.text, value.end)
+        return is_environment or ends_line or bool(has_next)
     is_word = value.text.islower() or (value.text.istitle() and page.text[label.start].isupper())
     return ":" in link and "=" not in link and ends_line and is_word

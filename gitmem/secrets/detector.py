@@ -5,6 +5,7 @@ from collections.abc import Iterable, Set
 
 from gitmem.secrets.finding import Finding, fingerprint
 from gitmem.secrets.key_blocks import find_key_blocks
+from gitmem.secrets.made_up import find_made_up
 from gitmem.secrets.markers import with_markers
 from gitmem.secrets.named import find_named
 from gitmem.secrets.page import REDACTED, Page
@@ -13,7 +14,7 @@ from gitmem.secrets.structures import find_structures
 from gitmem.secrets.tokens import find_tokens
 
 # Where findings overlap, the earlier rule names the kind.
-_RULES = (find_key_blocks, find_tokens, find_structures, find_named)
+_RULES = (find_key_blocks, find_tokens, find_structures, find_named, find_made_up)
 _MOST_PASSES = 6
 
 
@@ -37,11 +38,11 @@ def find(text: str, allowed: Set[str] = frozenset()) -> list[Finding]:
 def _find_once(text: str, allowed: Set[str]) -> list[Finding]:
     page = Page(text)
     found = [finding for rule in _RULES for finding in rule(page)]
+    if not found:
+        return []
     found = _merged(f for f in found if REDACTED not in page.text[f.start : f.end])
     if allowed:
         found = [f for f in found if fingerprint(text[f.start : f.end]) not in allowed]
-    if not found:
-        return []
     kinds = {page.text[start:end]: kind for start, end, kind in found}
     return _merged([*found, *find_repeats(page.text, kinds)])
 

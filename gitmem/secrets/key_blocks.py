@@ -11,17 +11,15 @@ _OPENING = (
     r"BEGIN [A-Z\d ]{0,20}(?:PRIVATE KEY|Static key)|Private-Lines: \d+"
     r"|(?=[A-Za-z\d+/]{40})(?=b3BlbnNzaC1rZXk|MC4CAQAw|MHcCAQEE|MII[A-Za-z\d+/]{2}[AQgw]IBA[AD])"
 )
-_HEADER_WORDS = frozenset({"private", "static"})
-_TITLES = ("PRIVATE KEY", "Static key", "Private-Lines")
-_FIRST_BYTES = ("b3BlbnNzaC1r", "CAQ", "MII")
+_HINTS = ("private", "static", "blbnnzac", "caq", "mii")
+_SIGNS = ("PRIVATE KEY", "Static key", "Private-Lines", "b3BlbnNzaC1r", "CAQ", "MII")
 # How far apart the parts of a key may be when it is pasted in several messages.
 _LONGEST_GAP = 2000
 _FULL_ROW = 40
 
 
 def find_key_blocks(page: Page) -> Iterator[Finding]:
-    has_header = page.present(_HEADER_WORDS) and any(title in page.text for title in _TITLES)
-    if not has_header and not any(start in page.text for start in _FIRST_BYTES):
+    if not page.mentions(_HINTS) or not any(sign in page.text for sign in _SIGNS):
         return
     position = 0
     while opening := regex(_OPENING).search(page.text, position):

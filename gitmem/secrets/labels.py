@@ -9,6 +9,10 @@ from gitmem.secrets.shapes import looks_random, name_parts
 
 _KINDS = {word: kind for kind, group in words.LABELS.items() for word in group}
 _WORDS = frozenset(word for word in _KINDS if not word.startswith(words.STEMS))
+_EVERYDAY = {"pass", *words.LABELS["key"], *words.LABELS["token"], *words.LABELS["login"]}
+_EVERYDAY -= {"unlock", "unlocks", "decrypt", "decrypts", "wifi", "wlan", "ssid"}
+_NO_OWNERS = {*words.PUBLIC, *words.NAMES_A_THING, *_KINDS, "mint", "pair", "prefix", "out", "ref"}
+_WORD_WITH_DIGIT = rb"0(?:(?<=\S{5}0)|\S{5}|(?<=\S\S0)\S{3}|[aA]{2}|(?<=[aA]{2}0))"
 _ENDING = r"(?:[_-]?\d{1,2}\b|[_-][A-Za-z]{1,20}\d{0,2}|[A-Z][a-z]{1,20}){1,4}"
 
 
@@ -31,11 +35,26 @@ class Label(NamedTuple):
 
 
 def find_labels(page: Page) -> Iterator[Label]:
-    for start, word in page.occurrences([*words.STEMS, *page.present(_WORDS)]):
+    for start, word in page.occurrences(page.mentions(words.STEMS) + page.present(_WORDS)):
         if word in words.STEMS:
             word = _word_at(page.text, start)
-        if word in _KINDS and (label := _label(page, start, word)):
+        if word not in _KINDS or (word in _EVERYDAY and not _may_have_value(page, start, word)):
+            continue
+        if label := _label(page, start, word):
             yield label
+
+
+def _may_have_value(page: Page, start: int, word: str) -> bool:
+    """Whether a sign follows, or anything within reach is more than a word or a small number."""
+    outline, end = page.outline, start + len(word)
+    first, last = max(0, start - 80), end + 200
+    return bool(
+        regex(_WORD_WITH_DIGIT).search(outline, first, last)
+        or regex(rb"A(?:(?<=aA)|A{11})").search(outline, first, last)
+        or regex(rb"_a++_a++_a").search(outline, first, last)
+        or outline.find(b"a" * 16, first, last) >= 0
+        or regex(r"""["'*\] ]{0,4}(?:[=:|\t]|$)|,\S""").match(page.text, end)
+    )
 
 
 def _word_at(text: str, start: int) -> str:
@@ -48,7 +67,7 @@ def _label(page: Page, start: int, word: str) -> Label | None:
     text, end = page.text, start + len(word)
     if word.isascii() and "a" <= text[end : end + 1] <= "z":
         return None
-    before = page.before(start, 40)
+    before = page.before(start, 60)
     is_test_verdict = text.startswith("PASS: ", start) and before.endswith("--- ")
     if is_test_verdict or text.endswith("signingkey", 0, end):  # git's name for a public key
         return None
@@ -58,10 +77,14 @@ def _label(page: Page, start: int, word: str) -> Label | None:
     if glued and not is_hump and len(word) < 5 and not _is_compound(qualifiers[1], word):
         return None
     if ending := regex(_ENDING).match(text, end):
-        if not words.NAME_ENDINGS.issuperset(name_parts(ending[0])):
-            return None
-        end = ending.end()
-    kind = _kind(word, qualifiers, text[end : end + 30])
+        end, parts = ending.end(), set(name_parts(ending[0]))
+        if not parts <= words.NAME_ENDINGS:
+            # TOKEN_GITHUB or TOKEN_TTL: only an assigned value can tell, by being opaque.
+            is_other = parts & _NO_OWNERS or qualifiers[1] in words.PUBLIC
+            is_assigned = regex(r"""["']? ?[=:]""").match(text, end)
+            is_key = _KINDS[word] in ("key", "token", "secret", "password") and is_assigned
+            return Label(start, end, word, "key", True, True) if is_key and not is_other else None
+    kind = _kind(word, qualifiers, before, text[end : end + 34])
     if not kind:
         return None
     is_plain = before[-1:] != "_" and not glued and qualifiers[1] != "de"
@@ -74,20 +97,41 @@ def _is_compound(first: str, second: str) -> bool:
     return second == "key" and first in words.KEY_QUALIFIERS
 
 
-def _kind(word: str, qualifiers: list[str], after: str) -> str | None:
+def _opens_something(qualifiers: list[str], before: str, after: str) -> bool:
+    """As in "door code", "the code for the safe" and "the safe is locked, the code is"."""
+    if qualifiers[1] in words.OTHER_CODES:
+        return False
+    named = set(qualifiers)
+    if regex(r" (?:for|to|on|d[aeiou]|vo[mno]|für|zu|от|для)").match(after):
+        named.update(regex(r"\w+").findall(after.lower()))
+    if qualifiers[1] in ("the", "der", "le", "el", "o", ""):
+        named |= set(regex(r"\w+").findall(before.lower())) - words.VAGUE_QUALIFIERS
+    return not words.CODE_QUALIFIERS.isdisjoint(named)
+
+
+def _kind(word: str, qualifiers: list[str], before: str, after: str) -> str | None:
     """The words around a label can make it stronger, or no label at all."""
     kind, nearest = _KINDS[word], qualifiers[1]
-    if kind in ("key", "token") and (nearest in words.PUBLIC or qualifiers == ["public", "key"]):
+    is_public = nearest in words.PUBLIC and nearest != "wallet"
+    if kind in ("key", "token") and (is_public or qualifiers == ["public", "key"]):
         return None
+    is_for_wifi = nearest in words.WIFI or after.startswith(" wifi")
+    if is_for_wifi and (kind == "key" or word in words.CODES):
+        return "password"
     if kind == "key" and nearest in words.KEY_QUALIFIERS:
-        return "secret" if nearest in ("secret", "wifi", "wpa", "shared", "preshared") else "token"
+        return "secret" if nearest in ("secret", "shared", "preshared") else "token"
+    if kind == "key" and "cache" in before.lower():
+        return None
+    if word == "secrète" and nearest == "phrase":
+        return "password"
     if word == "code" and after.startswith("=") and looks_random(after[1:]):
         return "token"
     if word in words.CODES:
-        owner = name_parts(after)[:4] if after.startswith((" for ", " to ", " de", " vom")) else []
-        return None if words.CODE_QUALIFIERS.isdisjoint(qualifiers + owner) else kind
+        return kind if _opens_something(qualifiers, before, after) else None
     if word == "words" and nearest in ("stop", "reserved", "common", "new", "banned", "key"):
         return None
+    if word == "api":
+        return kind if before.endswith("_") else None
     if word == "signature":
         return kind if nearest in ("amz", "goog") else None
     if word == "session":

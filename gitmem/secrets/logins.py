@@ -53,14 +53,14 @@ def _is_password(label: Label, before: str, value: Value) -> bool:
         )
     if before.endswith((":", "/")):
         is_pair = label.word in _PAIRS and regex(r"(?:^|\s)[\w.@-]+[:/]$").search(before)
-        return bool(is_pair) and shapes.is_unmistakable_password(text)
+        is_leet = bool(regex(r"[a-z]+[0134][a-z]{4,}").fullmatch(text)) and before[-1] == ":"
+        return bool(is_pair) and (is_leet or shapes.is_unmistakable_password(text))
     if before.endswith("login ") and shapes.is_opaque(text, 24):
         return text.isalnum()
-    if before.endswith(_WITH) and (_is_personal(text) or _is_word_chain(text)):
-        return True
-    if not shapes.is_unmistakable_password(text) or regex(r"[=:/(\[]").search(text):
+    if not before.endswith(_WITH):
         return False
-    return shapes.has_digit(text) and not text.islower() and bool(regex(r"[!@#$%&*]").search(text))
+    is_generated = shapes.looks_random(text) and shapes.is_unmistakable_password(text)
+    return is_generated or _is_personal(text) or _is_word_chain(text)
 
 
 def _is_personal(text: str) -> bool:

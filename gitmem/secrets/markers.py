@@ -8,6 +8,8 @@ from gitmem.secrets.page import regex
 
 def with_markers(text: str, findings: Sequence[Finding]) -> tuple[str, list[int]]:
     """The redacted text, and the offset in it at which each marker ends."""
+    if not findings:
+        return text, []
     has_number = any(text[end - 1].isdigit() for _, end, _ in findings)
     numbers = _json_numbers(text) if has_number else set()
     pieces, ends, position, length = [], [], 0, 0

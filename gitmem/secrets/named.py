@@ -16,6 +16,8 @@ from gitmem.secrets.values import Value
 
 def find_named(page: Page) -> Iterator[Finding]:
     labels = sorted(set(find_labels(page)))
+    if not labels:
+        return
     read_to = 0
     for label, limit in zip(labels, _limits(labels, len(page.text)), strict=True):
         if label.start < read_to:

@@ -21,8 +21,10 @@ from gitmem.secrets.values import (
 )
 
 _REACH = 140
+_REACH_BACK = 160
 _OWNERS = word_set("my our his her wifi fi new admin root guest router laptop temp temporary")
 _CHANGES = word_set("changed set reset updated")
+_SAME_SUBJECT = (" It is ", " It's ", " Here it is")
 _BACK_LINKS = (" is ", " as ", "that's ", " ist ", " es ", " est ", " for ", "<-")
 
 
@@ -42,22 +44,29 @@ class _Place(NamedTuple):
 def said_after(page: Page, label: Label, limit: int) -> Iterator[Value]:
     text, position = page.text, label.end
     end = min(limit, page.line_end(position, 24 if label.ambiguous else _REACH))
-    if label.kind != "password" and not regex(r"[\w+/-]{16}|\d").search(text, position, end + 16):
+    if label.kind != "password" and not regex(r"\d|[a-z][A-Z]|[\w+/-]{16}").search(
+        text, position, end + 16
+    ):
         return
     judge = {"password": _password, "pin": _pin}.get(label.kind, _token)
     place = _Place("", 0)
     while word := regex(r"[!-~ª-ӿ“«„「]+|\S").search(text, position, end):
         start, position = word.span()
         if start == label.end and _goes_on(text[start - 1], word[0]):
-            place = _Place(":" if word[0][-1] in ":=" else "?", 0)
+            if word[0].endswith("Id:"):
+                return
+            place = _Place(":" if word[0].endswith((":", "=", "'s")) else "?", 0)
             continue
-        value = read_value(text, start + word[0].startswith("("))
+        is_plain = word[0].isalpha() and word[0].islower() and not place.direct
+        is_prose = is_plain and len(word[0]) != 4 and len(word[0]) < 24
+        value = None if is_prose else read_value(text, start + word[0].startswith("("))
         if value and (said := judge(page, label, value, place)):
             yield said
             position = max(position, said.end)
-        elif _changes_subject(label, word[0]):
+        elif _changes_subject(label, word[0]) and not text.startswith(_SAME_SUBJECT, position):
             return
-        place = _Place(word[0].lower(), place.words_between + 1)
+        # Scripts that are read letter by letter here would use up the count at once.
+        place = _Place(word[0].lower(), place.words_between + (word[0][0] < "\u0500"))
 
 
 def _goes_on(last_letter: str, rest: str) -> bool:
@@ -67,17 +76,24 @@ def _goes_on(last_letter: str, rest: str) -> bool:
 
 def _changes_subject(label: Label, word: str) -> bool:
     if label.kind == "password":
-        return word == "|"
-    return word[-1] in "|.;" or word.lower().strip(":,(\"'") in words.PUBLIC
+        return word in ("|", "。")
+    return word[-1] in "|.;。" or word.lower().strip(":,(\"'") in words.PUBLIC
 
 
 def _pin(page: Page, label: Label, value: Value, place: _Place) -> Value | None:
-    is_year = regex(r"(?:19|20)\d\d$").match(value.text) and place.previous not in ("is", ":")
+    is_stated = place.previous in words.COPULAS or place.previous == ":"
+    is_year = regex(r"(?:19|20)\d\d$").match(value.text) and not is_stated
     if is_year or place.words_between > 9:
         return None
     if label.word == "codes":
         return value if shapes.is_backup_code(value.text) else None
-    return read_pin(page.text, value.start, label.shortest_pin) if place.direct else None
+    is_lettered = regex(r"[A-Z]?\d{4,6}[A-Z]|[A-Z]\d{4,6}|\w{4,6}(?:-\w{4,6})+").fullmatch(
+        value.text
+    )
+    if place.linked and is_lettered and shapes.has_digit(value.text) and label.word == "code":
+        return value
+    is_direct = place.direct or place.previous in words.CODE_QUALIFIERS
+    return read_pin(page.text, value.start, label.shortest_pin) if is_direct else None
 
 
 def _token(page: Page, label: Label, value: Value, place: _Place) -> Value | None:
@@ -101,28 +117,42 @@ def _token(page: Page, label: Label, value: Value, place: _Place) -> Value | Non
 
 
 def _is_token(label: Label, value: str) -> bool:
-    if label.kind == "secret" and shapes.is_unmistakable_password(value):
+    is_chosen = (
+        shapes.is_password_like(value)
+        if value.isalnum()
+        else shapes.is_unmistakable_password(value)
+    )
+    if label.kind == "secret" and is_chosen and not shapes.is_hex(value):
         return True
-    if value.startswith("0x") and len(value) == 42:  # the address of a contract or a wallet
-        return False
-    return shapes.is_opaque(value, 20 if label.kind == "key" else 16)
+    if value.isalnum() and shapes.looks_random(value) and shapes.is_choppy(value):
+        return len(value) >= (12 if label.word in ("key", "keys") and label.kind == "key" else 8)
+    return not value.isdigit() and shapes.is_opaque(value, 20 if label.kind == "key" else 16)
 
 
 def _password(page: Page, label: Label, value: Value, place: _Place) -> Value | None:
-    if place.previous in ("for", "on", "of", "in", "at") and value.text.islower():
+    is_name = value.text.islower() or bool(regex(r"(?:[A-Z][a-z]+|\d+)+$").match(value.text))
+    is_finnish = label.word.startswith("salasana")  # where "on" means "is"
+    if (
+        place.previous in ("for", "on", "of", "in", "at", "by", "für")
+        and is_name
+        and not is_finnish
+    ):
         return None
     if shapes.is_unmistakable_password(value.text):
         return value if place.linked or place.words_between < 12 else None
+    groups = read_groups(page.text, value.start)
+    if groups and not label.ambiguous and (place.direct or not shapes.is_wordy(groups.text)):
+        return groups
     is_subject = page.text.startswith((" is ", " was "), value.end + value.quoted)
     if not place.direct or is_subject or place.words_between > (1 if label.ambiguous else 11):
         return None
     if shapes.is_password_like(value.text):
-        is_name = regex(r"[\w-]+[=:/]").match(value.text) or shapes.is_hex(value.text)
+        is_name = bool(regex(r"[\w-]+[=:/]").match(value.text)) or shapes.is_hex(value.text)
         is_flag = not place.previous and page.before(label.start, 2) == "--"
         return value if not is_name or is_flag or place.previous in ("is", ":") else None
     if label.ambiguous:
         return None
-    if value.text.isdigit():
+    if value.text.strip("#*").isdigit():
         return read_pin(page.text, value.start, 4) if place.linked or len(value.text) > 5 else None
     return _password_of_letters(page, label, value, place)
 
@@ -139,10 +169,15 @@ def _password_of_letters(page: Page, label: Label, value: Value, place: _Place) 
         return value if "_" in value.text or fits("password", value.text, literal=True) else None
     if shapes.is_passphrase(value.text) and value.text.count("-") >= 3 - stated:
         return value
-    if groups := read_groups(page.text, value.start):
-        return groups
+    if value.text.isalpha() and shapes.is_opaque(value.text, 16):
+        return value
     lead = shapes.name_parts(page.before(label.start, 40))[-4:]
     stated = stated or (place.previous == "to" and not _CHANGES.isdisjoint(lead))
+    is_flag = regex(r"(?<!the) --$").search(page.before(label.start, 7))
+    if not place.previous and (is_flag or page.follows_account(label.start)):
+        is_last = regex(r"\r?\n|$| -| and (?:run|then)").match(page.text, value.end)
+        is_noun = value.text.endswith(("s", "ity"))
+        return value if is_last and not is_noun and shapes.is_chosen_word(value.text) else None
     # Only in English can a passphrase be told from the rest of a sentence.
     knows_grammar = label.word.startswith(
         ("password", "passphrase", "pw")
@@ -164,13 +199,15 @@ def _password_of_letters(page: Page, label: Label, value: Value, place: _Place) 
 
 def said_before(page: Page, label: Label) -> Iterator[Value]:
     """As in "… is my password" and "use … as the key"."""
-    before = page.before(label.start, 160)
+    before = page.before(label.start, _REACH_BACK)
     link = max(map(before.rfind, _BACK_LINKS))
     if link < 0 or len(before) - link > 40 or label.ambiguous:
         return
     head = before[:link].rstrip(" -–—,(")
     start = label.start - len(before) + head.rfind(" ") + 1
     if len(head) - head.rfind(" ") < 5 or head.rpartition(" ")[2].isalpha():
+        return
+    if " " not in head and len(before) == _REACH_BACK:  # the word began out of reach
         return
     value = read_value(page.text, start)
     article = r" ?\S+ (?:the|my|our|your|his|her|mein|das|mi|la|le|mon) |<| as \w*$"

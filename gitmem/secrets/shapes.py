@@ -3,7 +3,7 @@
 from gitmem.secrets import words
 from gitmem.secrets.page import REDACTED, regex
 
-_SYMBOLS = frozenset("!@#$%^&*+?~")
+_SYMBOLS = frozenset("!@#$%^&*+?~£")
 _HEX = "0123456789abcdefABCDEF"
 _LABEL_PARTS = ("passw", "secret", "token", "apikey", "api_key", "api-key", "credential")
 
@@ -47,7 +47,13 @@ def looks_random(value: str) -> bool:
         return False
     value = value[:200]
     rarer_case = min(sum(map(str.isupper, value)), sum(map(str.islower, value)))
-    return rarer_case * 10 >= len(value) and not is_wordy(value)
+    return rarer_case * 10 >= len(value) and (not is_wordy(value) or is_choppy(value))
+
+
+def is_choppy(value: str) -> bool:
+    """Random letters can happen to be pronounceable, but they change case too often for a name."""
+    parts = regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+").findall(value)
+    return len(parts) > 4 and len(value) <= 2.5 * len(parts)
 
 
 def is_opaque(value: str, shortest: int) -> bool:
@@ -55,6 +61,10 @@ def is_opaque(value: str, shortest: int) -> bool:
     value = value[:200]
     if len(value) < shortest or not value.isascii() or is_stand_in(value):
         return False
+    if regex(r"AAAA(?:[BC]3Nza|E2Vj)|0x\w{40}$").match(value):  # a public key or an address
+        return False
+    if regex(r"[A-Z]?[\da-f]{32,}[:.]").match(value):
+        return True
     if is_hex(value):
         return has_digit(value) and (len(value) >= 24 or not value.replace("-", "").isdigit())
     if looks_random(value):
@@ -87,12 +97,16 @@ def is_placeholder(value: str) -> bool:
 def is_stand_in(value: str) -> bool:
     """A placeholder, variable, expression, path or address: it only points at a value."""
     if is_placeholder(value) or value.startswith(
-        ("${", "$(", "{{", "#{", "%(", "~/", "./", "ENC[", "ENC(")
+        ("${", "$(", "{{", "#{", "%(", "~/", "./", "../", "/^", "/\\", "[{", "ENC[", "ENC(")
     ):
         return True
-    if "://" in value or value[:1] + value[-1:] in ("<>", "{}", "[]", "%%", "()", "__"):
+    if (
+        "://" in value
+        or "\\fR" in value
+        or value[:1] + value[-1:] in ("<>", "{}", "[]", "%%", "()", "__")
+    ):
         return True
-    if regex(r"%s\W|\[\^|\w-\w\]|\{\w*\}|\}\W\{|\w\($").search(value):
+    if regex(r"%s\W|\[\^|\w-\w\]|\{\w*\}|\}\W\{|\w\($|\)=\(|\]\(/|@(?:\d+\.){3}\d").search(value):
         return True
     if regex(
         r"[@!#][a-z-]+|--[a-z\d-]+(?:=.*)?|[a-z_]+\*+|\$(?:[A-Z_][A-Z_\d]*|[a-z_]+\d?|\d|env:\w+)"
@@ -105,7 +119,9 @@ def is_stand_in(value: str) -> bool:
     if not code:
         return False
     head = code[code.lastindex or 0]
-    if _is_technical(head):
+    if regex(r"\w+\.(?=[a-z]*\d+[a-z]+\d)[a-z\d]{16,}").fullmatch(value):
+        return False
+    if is_technical(head):
         return True
     if len(head) <= 3 or "/" in value:
         return not looks_random(value) and (is_wordy(value) or not _SYMBOLS & set(value))
@@ -116,7 +132,7 @@ def is_stand_in(value: str) -> bool:
 def is_identifier(value: str) -> bool:
     """snake_case, camelCase, or a name that speaks of credentials."""
     name = value.strip("$&*@!?:<>")
-    if not name.replace("-", "_").isidentifier() or not is_wordy(name):
+    if not name.replace("-", "_").isidentifier() or not is_wordy(name) or looks_random(name):
         return False
     if regex(r"[a-z\d](?:Public|Private|Key|Error|Type|Hash)").search(name):
         return True
@@ -130,14 +146,14 @@ def is_identifier(value: str) -> bool:
     return speaks or "_" in name or (name.isalpha() and name[0].islower() and not name.islower())
 
 
-def _is_technical(value: str) -> bool:
+def is_technical(value: str) -> bool:
     first = regex(r"[-_/.: ]").split(value)[0]
     stem = "".join(filter(str.isalpha, first)).lower()
-    if stem in words.TECHNICAL and not _SYMBOLS & set(value):
+    if (stem in words.TECHNICAL or value.startswith("SHA")) and not _SYMBOLS & set(value):
         return True
     return bool(
         regex(
-            r"(?i:1password\w*|[\d.,:/+-]+(?:[a-z]{1,2}|-[a-z-]+|bits?|chars?|days?|min)?"
+            r"(?i:1password\w*|(?!\d{7,}[a-z])[\d.,:/+-]+(?:[a-z]{1,2}|-[a-z-]+|bits?|chars?|days?|min)?"
             r"|\d{4}-\d\d-\d\dT.*|#\d+)|[A-Z]{2,10}-\d+|[\w.-]+:\d+"
         ).fullmatch(value)
     )
@@ -156,7 +172,7 @@ def is_password_like(value: str) -> bool:
         return False
     if not (has_digit(core) or _SYMBOLS & set(core) or (len(core) >= 8 and looks_random(core))):
         return False
-    return not (is_stand_in(value) or is_identifier(value) or _is_technical(core))
+    return not (is_stand_in(value) or is_identifier(value) or is_technical(core))
 
 
 def is_unmistakable_password(value: str) -> bool:
@@ -168,11 +184,17 @@ def is_unmistakable_password(value: str) -> bool:
         return False
     if _SYMBOLS & set(value):
         return has_digit(value) or looks_random(value)
+    if names_code(value):
+        return False
     if value.islower():
         return bool(regex(r"[^\W\d]{5,}\d{2,4}").fullmatch(value))
     if value.isupper() or not has_digit(value) or regex(r"[a-z]+[_-]").match(value):
         return False
     return looks_random(value) or bool(regex(r"\d\d|[a-z]\d[a-z]").search(value))
+
+
+def names_code(value: str) -> bool:
+    return not words.CODE_NOUNS.isdisjoint(name_parts(value))
 
 
 def is_chosen_word(value: str) -> bool:
@@ -181,6 +203,16 @@ def is_chosen_word(value: str) -> bool:
     if not (value.isalpha() and len(value) >= 5) or is_stand_in(value) or is_identifier(value):
         return False
     return not is_said_of_passwords(value)
+
+
+def is_run_on(value: str) -> bool:
+    """Words with nothing between them, of which none speaks of credentials."""
+    speaks = any(part in value.lower() for part in (*_LABEL_PARTS, "key"))
+    return (
+        value.isalpha()
+        and len(value) >= 10
+        and not (speaks or value.isupper() or is_placeholder(value))
+    )
 
 
 def is_said_of_passwords(word: str) -> bool:

@@ -1,6 +1,7 @@
 """Credentials known by their place: in a URL, a command line, a header or a statement."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from gitmem.secrets import shapes, words
 from gitmem.secrets.finding import Finding
@@ -20,14 +21,14 @@ _PLACES = {
     "keygen": r" -[NP] ",
     "openssl": r" pass:| -k ",
     "htpasswd": r"^ -\w{0,4}b\w{0,4} (?:\S{1,80} ){2}",
-    "identified": r"""(?i)^ (?:with \w{1,40} )?by (?=['"]|\S+;)""",
+    "identified": r"""(?i)^ (?:with \w{1,40} )?by (?!'[\da-f]{12}')(?=['"]|\S+;)""",
     "machine": r"\slogin\s{1,9}\S{1,80}\s{1,9}password\s{1,9}",
     "auth httpbasicauth basicauth login networkcredential authenticate begin": (
         r"""^ ?=? ?\(["'][^"'\n]{1,80}["'], ?(?=["'])"""
     ),
     "getconnection connect": r"""^\([^,\n]{1,120}, ?["'][^"'\n]{1,80}["'], ?(?=["'])""",
     "securestring": r"""^ (?:-String )?(?=["'])""",
-    "sqlplus": r"^ \w{1,40}/",
+    "sqlplus": r"^ (?:-\w+ )*\w{1,40}/",
     "echo printf": r"""^ (?:-n )?(?:["']?\w+:(?=.*chpasswd)|(?=.*\|.*(?:sudo -S|-stdin|passwd)))""",
     "snmpwalk snmpget": r" -c ",
     "snmp": r"^-server community ",
@@ -35,17 +36,18 @@ _PLACES = {
     "nmcli": r" password ",
     "wpa": r"^;.*?\bP:",
 }
-_LEADS = [(frozenset(openers.split()), lead) for openers, lead in _PLACES.items()]
-_OPENERS = frozenset().union(*(openers for openers, _ in _LEADS))
+_OPENERS = frozenset(" ".join(_PLACES).split())
 _COOKIES = frozenset({"cookie", "cookies"})
 _REACH = 240
 
 
 def find_structures(page: Page) -> Iterator[Finding]:
-    yield from _url_passwords(page)
-    yield from _placed_passwords(page)
+    if "@" in page.text:
+        yield from _url_passwords(page)
     yield from _colon_separated(page)
-    yield from _cookies(page)
+    yield from _placed_passwords(page)
+    if page.present(_COOKIES):
+        yield from _cookies(page)
 
 
 def _is_password(value: str) -> bool:
@@ -60,8 +62,6 @@ def _is_password(value: str) -> bool:
 
 
 def _url_passwords(page: Page) -> Iterator[Finding]:
-    if "@" not in page.text:
-        return
     for start, _ in page.occurrences(["://"]):
         user = regex(
             r"""([^\s:/"'`<{]{0,100})(?::(?!\d+/)([^\s"`]{1,200}))?@(?=[\w\[$<{])"""
@@ -72,10 +72,15 @@ def _url_passwords(page: Page) -> Iterator[Finding]:
             yield Finding(*user.span(2), "password")
         elif shapes.is_opaque(user[1], 20):
             yield Finding(*user.span(1), "token")
-    for at, _ in page.occurrences(["@tcp("]):
-        password = regex(r"""\w:([^\s:"]+)$""").search(page.before(at, 100))
-        if password and _is_password(password[1]):
-            yield Finding(at - len(password[1]), at, "password")
+    # Without a scheme, as database drivers, proxies and SIP have it.
+    for host in regex(r"@(?:tcp\(|//|[\w-]{1,60}\.\w)").finditer(page.text):
+        at = host.start()
+        pair = regex(r"""(?:^|[\s"'=])([\w.-]++)[:/]([^\s:"/]+)$""").search(page.before(at, 100))
+        if not pair or pair[1] in ("mailto", "sip", "xmpp"):
+            continue
+        is_certain = host[0] in ("@tcp(", "@//") and _is_password(pair[2])
+        if is_certain or (not pair[2].islower() and shapes.is_unmistakable_password(pair[2])):
+            yield Finding(at - len(pair[2]), at, "password")
 
 
 def _placed_passwords(page: Page) -> Iterator[Finding]:
@@ -90,18 +95,24 @@ def _placed_passwords(page: Page) -> Iterator[Finding]:
             continue
         if word != "machine":
             command = command.replace("\\\n", "  ").partition("\n")[0].partition(" && ")[0]
-        for openers, pattern in _LEADS:
-            lead = word in openers and regex(pattern).search(command)
+        for pattern in _leads(word):
+            lead = regex(pattern).search(command)
             value = read_value(page.text, start + lead.end()) if lead else None
             if value and _is_password(value.text):
                 yield Finding(value.start, value.end, "password")
 
 
+@cache
+def _leads(opener: str) -> list[str]:
+    return [lead for openers, lead in _PLACES.items() if opener in openers.split()]
+
+
 def _colon_separated(page: Page) -> Iterator[Finding]:
-    """An Oracle address, a line of .pgpass, or an e-mail address with its password."""
+    """An Oracle address, a line of .pgpass or a proxy list, or an e-mail address and password."""
     for hint, lead in (
         (":thin:", r":thin:\w{1,60}/"),
         (":5432:", r":5432:[\w*-]{1,60}:[\w*-]{1,60}:"),
+        (":", r"\.\d{1,3}:\d{2,5}:[A-Za-z][\w-]{2,60}:"),
         ("@", r"@(?:[\w-]{1,60}\.){1,4}[a-z]{2,10}(?::| / | )"),
     ):
         for match in regex(lead).finditer(page.text) if hint in page.text else ():

@@ -24,18 +24,22 @@ def find_in_tables(page: Page, labels: Sequence[Label]) -> Iterator[Finding]:
             continue
         before = page.before(label.start, 200)
         delimiter = cell_end[1].strip("\r\n") or max("|,;\t", key=before.rfind)
+        if delimiter != "|" and (", " in before or page.text.startswith(", ", label.end)):
+            continue
         end = page.line_end(label.end, _LONGEST_ROW)
         header = _cells(page, label.start - len(before), end, delimiter)
         column = before.count(delimiter)
         is_markdown = before.lstrip().startswith("|") or regex(r"\n[ :-]+\|").match(page.text, end)
         if delimiter == "|" and not is_markdown:
             continue
+        if delimiter != "|" and not header[-1][0].strip():  # a list with one item on each line
+            continue
         if len(header) <= max(1, column) or len(header[column][0].split()) > 4:
             continue
         if delimiter == "|" and column + 1 < len(header):
             yield from _credential(label, header[column + 1], literal=False)
         # A table is read once for each column, however many of its cells hold a label.
-        if label.start < read_to.get(column, 0) or (delimiter != "|" and ", " in before):
+        if label.start < read_to.get(column, 0):
             continue
         titles = page.text[header[0].start() : header[-1].end()]
         is_header = not shapes.has_digit(titles)

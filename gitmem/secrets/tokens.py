@@ -21,6 +21,17 @@ _SECRET_URL_WORDS = (
     "hc-ping",
 )
 
+# Most long runs are names or paths made of plain words.
+_NAME = r"(?:[A-Z]?[a-z]{2,15}+(?![a-z])|[A-Z]{2,15}+(?=_|$)|[_./-])++"
+_CLIENT_ARGUMENT = (
+    r"(?:Client|A[Pp][Ii]|Auth|Credentials?|Bot|SDK|[Ll]ogin|authenticate|client = \w+)\w{0,9}"
+    r"(?:\(\)\.\w+)?\((?:[^()=]*,)? ?.$|accounts: ?\[.$"
+)
+_TALK_OF_A_KEY = (
+    r"\b(?:api|access|auth|bot|secret|master|new|old|my)[ .-]?(?:key|token)\b|client secret"
+    r"|(?:cl[eé]|clave|chave|chiave)\b.{0,8} api|api.?(?:schlüssel|ключ|キー|키|密钥)"
+)
+
 _RUN_BYTES = bytes(
     97 if byte < 128 and (chr(byte).isalnum() or chr(byte) in "_-+/.~") else 32
     for byte in range(256)
@@ -33,6 +44,10 @@ _LONGEST_UNMARKED = 500
 def find_tokens(page: Page) -> Iterator[Finding]:
     for start, end in _long_runs(page.text):
         run = page.text[start:end]
+        if not run.startswith("//") and regex(_NAME).fullmatch(run):
+            continue
+        if (bare := run.rstrip(".")).isalnum() and _is_called_for(page, start, bare):
+            yield Finding(start, start + len(bare), vendor(bare) or "api-key")
         if shapes.is_hex(run.rstrip(".")):
             if len(run) == 36 and page.text.startswith(":fx", end):
                 yield Finding(start, end + 3, "deepl-key")
@@ -44,10 +59,31 @@ def find_tokens(page: Page) -> Iterator[Finding]:
             for finding in _vendor_token(page, start + piece.start(), piece[0].rstrip("."))
         ]
         yield from vendors
-        if not vendors and not run.islower() and _is_stray_secret(page, start, run.rstrip(".")):
+        if not vendors and _is_stray_secret(page, start, run.rstrip(".")):
             yield Finding(start, _padded(page, start + len(run.rstrip("."))), "secret")
-        elif "/" in run:
+        elif run.startswith("//") and not run.startswith("//github.com"):
             yield from _url_secrets(page, start, run)
+
+
+def _is_called_for(page: Page, start: int, run: str) -> bool:
+    """An opaque string with no name, given to an API's client or standing in talk of a key."""
+    end = start + len(run)
+    is_quoted = page.text.startswith(("'", '"'), end)
+    is_digest = shapes.is_hex(run) and len(run) != 32
+    if len(run) > 100 or (is_digest and not is_quoted) or run.isalpha():
+        return False
+    if not shapes.is_opaque(run, _SHORTEST):
+        return False
+    before = page.before(start, 160)
+    if is_quoted and regex(_CLIENT_ARGUMENT).search(before):
+        return True
+    if is_digest or not regex(r"(?:^|[ \t]|[^\0-ӿ])[`'\"]?$").search(before[-3:]):
+        return False
+    lead = shapes.name_parts(before[-40:])[-3:]
+    if words.PUBLIC.intersection(lead) or words.NAMES_A_THING.intersection(lead[-1:]):
+        return False
+    passage = " ".join(page.passage(start, end, 100)).lower()
+    return bool(regex(_TALK_OF_A_KEY).search(passage)) and not page.is_own(start)
 
 
 def _long_runs(text: str) -> Iterator[tuple[int, int]]:
@@ -86,7 +122,11 @@ def _vendor_token(page: Page, start: int, token: str) -> Iterator[Finding]:
 
 def _is_stray_secret(page: Page, start: int, run: str) -> bool:
     """A random string with nothing around it to say that it is an id, a hash or data."""
-    if not _SHORTEST_UNMARKED <= len(run) <= _LONGEST_UNMARKED or not shapes.looks_random(run):
+    if not _SHORTEST_UNMARKED <= len(run) <= _LONGEST_UNMARKED:
+        return False
+    # In one case it is as often an id, unless a command takes it as its key.
+    is_key = page.text.endswith((" -k ", "oauth:"), 0, start) and run.isalnum()
+    if not (shapes.is_opaque(run, _SHORTEST) if is_key else shapes.looks_random(run)):
         return False
     if run.startswith(("//", "AAAA", "ssh-", "MII", "Qm", "iVBOR", "_Z")) or is_example(run):
         return False
@@ -105,8 +145,7 @@ def _is_stray_secret(page: Page, start: int, run: str) -> bool:
     if (
         "://" in attached
         or "agent:" in attached
-        or attached.endswith("%")
-        or attached in ("h1:", "channel=", "project=")
+        or attached.endswith(("%", "h1:", "channel=", "project="))
     ):
         return False
     if _is_row_of_data(page, start):
@@ -128,8 +167,8 @@ def _is_row_of_data(page: Page, start: int) -> bool:
 def _url_secrets(page: Page, start: int, run: str) -> Iterator[Finding]:
     """The unguessable end of a webhook or sign-in address."""
     marks = [at for word in _SECRET_URL_WORDS if (at := run.find(word)) >= 0]
-    if not run.startswith("//") or run.startswith("//github.com"):
-        return
+    if page.text.endswith(("rtmp:", "rtmps:"), 0, start):  # a stream key
+        marks.append(run.rfind("/"))
     # Straight after an API's version there is no collection that an id could belong to.
     if key := regex(r"/v\d/([\w-]{28,64})/?\.?$").search(run[-80:]):
         marks.append(len(run) - len(run[-80:]) + key.start())

@@ -91,7 +91,9 @@ def read_groups(text: str, start: int) -> Value | None:
 
 
 def read_pin(text: str, start: int, shortest: int) -> Value | None:
-    digits = regex(r"\d{2,12}(?:[ -]\d{2,6}){0,7}+[#*]?(?![\w%]|[.,:/-]\d)").match(text, start)
+    digits = regex(
+        r"[#*]?\d{2,12}(?:[ -]\d{2,6}){0,7}+[#*]?(?![\d_%A-Za-z]|[.,:/-]\d|[位桁号자年円원元])"
+    ).match(text, start)
     if not digits or len(digits[0]) < shortest or not is_pin(digits[0]):
         return None
     is_amount = regex(_UNIT).match(text, digits.end())
@@ -99,7 +101,7 @@ def read_pin(text: str, start: int, shortest: int) -> Value | None:
 
 
 def is_pin(value: str) -> bool:
-    shape = r"(?!\d{4}-\d\d-\d\d$)(?:\d{3,12}[#*]?|\d{2,6}(?:[ -]\d{2,6}){1,7})"
+    shape = r"(?!\d{4}-\d\d-\d\d$)(?:[#*]?\d{3,12}[#*]?|\d{2,6}(?:[ -]\d{2,6}){1,7})"
     return bool(regex(shape).fullmatch(value))
 
 
@@ -113,7 +115,7 @@ def fits(kind: str, value: str, *, literal: bool) -> bool:
         return is_pin(value) and len(value) > 3
     if kind in ("token", "key"):
         if kind == "key" or " " in value:
-            return " " not in value and shapes.is_opaque(value, 20)
+            return " " not in value and not value.isdigit() and shapes.is_opaque(value, 20)
         return shapes.is_opaque(value, 12) or shapes.is_unmistakable_password(value)
     if regex(r"[\w-]{2,}=[a-z_]").match(value) and shapes.is_wordy(value):
         return False

@@ -92,7 +92,7 @@ def _has_random_part(token: str) -> bool:
         return True
     if any(len(part) >= 32 and (part.islower() or part.isupper()) for part in parts):
         return True
-    # Random letters can happen to be pronounceable, but they change case too often for a name.
+    # After a vendor's prefix, even a few changes of case are too many for a name.
     return len(token) >= 30 and len(regex(r"[a-z][A-Z]").findall(token)) * 7 >= len(token)
 
 
