@@ -26,3 +26,13 @@ lint: setup
 
 docs: setup
 	$(BIN)/python docs/generate.py
+
+# From a plain install, since an editable one adds a sixth to every start.
+BENCHMARKS ?= speed capture agents browse audit topics sync search_speed
+bench: setup
+	$(BIN)/python -m venv build/bench
+	build/bench/bin/pip install --quiet .
+	for name in $(BENCHMARKS); do \
+		echo "== $$name"; \
+		GITMEM=$(CURDIR)/build/bench/bin/gitmem $(BIN)/python benchmarks/$$name.py || exit; \
+	done

@@ -6,6 +6,7 @@ import statistics
 import subprocess
 import sys
 import time
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,3 +58,16 @@ def compare(trials, runs=9):
         name: Cost(*map(statistics.median, zip(*costs, strict=True)))
         for name, costs in zip(trials, zip(*rounds, strict=True), strict=True)
     }
+
+
+def history(root, days, home):
+    """A memory with a commit for each half hour of `days`, transcripts included."""
+    kept = Path(__file__).resolve().parents[1] / "build" / f"history-{date.today()}-{days}"
+    if not kept.exists():  # five years take minutes, so the benchmarks of one day share them
+        tool = SHARED / "tools" / "make_history.py"
+        once([sys.executable, tool, home / "new", "--days", days, "--transcripts"], home)
+        once(["git", "gc", "--quiet"], home, home / "new")
+        shutil.move(home / "new", kept)
+    shutil.copytree(kept, root)
+    once([GITMEM, "init", root, "--source", "none"], home)
+    return root
