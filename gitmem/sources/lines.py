@@ -6,7 +6,7 @@ from copy import deepcopy
 from hashlib import blake2b
 from typing import Any, BinaryIO, TypeVar
 
-from gitmem.sources.records import BadRecord, Garbled
+from gitmem.sources.records import MAX_RECORD_BYTES, OVERSIZED, BadRecord, Garbled
 
 T = TypeVar("T")
 
@@ -32,6 +32,9 @@ class Lines:
         try:
             with open(self.path, "rb", BUFFER) as file:
                 for line in self._unpack(file) if self.path.endswith(".zst") else self._new(file):
+                    if len(line) > MAX_RECORD_BYTES:
+                        self._complain(f"{self.path}:{self._number}: {OVERSIZED}")
+                        continue
                     finished = line.endswith(b"\n")
                     if line.isspace() or not (finished or open_end):
                         continue
@@ -61,9 +64,12 @@ class Lines:
         offset = self._resume(file)
         file.seek(offset)
         number = self._number
-        for line in file:
+        while line := file.readline(MAX_RECORD_BYTES + 1):
             self._number += 1
             yield line
+            if len(line) > MAX_RECORD_BYTES:
+                while line and not line.endswith(b"\n"):
+                    line = file.readline(BUFFER)
             if not line.endswith(b"\n"):
                 break
             offset += len(line)

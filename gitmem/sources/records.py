@@ -9,6 +9,8 @@ import msgspec
 
 T = TypeVar("T")
 
+MAX_RECORD_BYTES = 64 * 2**20
+OVERSIZED = f"a record of over {MAX_RECORD_BYTES >> 20} MB is skipped"
 NULL = msgspec.Raw(b"null")
 
 _any = msgspec.json.Decoder()

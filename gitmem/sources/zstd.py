@@ -6,26 +6,34 @@ from typing import BinaryIO
 
 import zstandard
 
-from gitmem.sources.records import BadRecord
+from gitmem.sources.records import MAX_RECORD_BYTES, OVERSIZED, BadRecord
 
-CHUNK = 1 << 14
+CHUNK = 1 << 10  # each can unpack to 32,768 times its size
 
 
 def unpack_lines(file: BinaryIO) -> Iterator[bytes]:
-    """Every line, each ending in a newline."""
+    """Every line, each ending in a newline. Of an oversized one, only enough to tell that it is."""
     start: list[bytes] = []
+    size = 0
     for chunk in _chunks(file):
         for piece in io.BytesIO(chunk):
-            start.append(piece)
+            if size <= MAX_RECORD_BYTES:
+                start.append(piece)
+                size += len(piece)
             if piece.endswith(b"\n"):
                 yield b"".join(start)
-                start.clear()
+                start, size = [], 0
     if start:
         yield b"".join(start) + b"\n"
 
 
 def unpack(data: bytes) -> bytes:
-    return b"".join(_chunks(io.BytesIO(data)))
+    unpacked = bytearray()
+    for chunk in _chunks(io.BytesIO(data)):
+        unpacked += chunk
+        if len(unpacked) > MAX_RECORD_BYTES:
+            raise BadRecord(OVERSIZED)
+    return bytes(unpacked)
 
 
 def _chunks(file: BinaryIO) -> Iterator[bytes]:
