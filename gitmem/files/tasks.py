@@ -7,11 +7,12 @@ from datetime import date, datetime
 from typing import Any
 
 from gitmem.errors import GitmemError
-from gitmem.files import layout
+from gitmem.files import layout, when
 from gitmem.files.text import one_line
 
 PRIORITIES = ("critical", "high", "normal", "low")
 STATUSES = ("pending", "in_progress", "blocked", "done")
+DUE = ("due", "dueAt", "due_date", "dueDate")
 _CLOSED = {"done", "completed", "complete", "finished", "closed", "cancelled", "canceled"}
 
 
@@ -57,7 +58,7 @@ class Task:
 
     @property
     def due(self) -> date | None:
-        due = self.time("due", "dueAt", "due_date", "dueDate")
+        due = self.time(*DUE)
         return due.date() if due else None
 
     @property
@@ -65,11 +66,7 @@ class Task:
         return self.time("createdAt", "created_at", "created", "added_at")
 
     def time(self, *names: str) -> datetime | None:
-        try:
-            time = datetime.fromisoformat(self.get(*names))
-            return time if time.tzinfo else time.astimezone()
-        except ValueError:
-            return None
+        return when.written(self.get(*names))
 
     def update(self, **values: str) -> None:
         """Empty values are passed over, and a field keeps the letter case that it has."""

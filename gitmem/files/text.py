@@ -9,7 +9,8 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 def decode(data: bytes) -> str:
     """For reading only: the result has no byte-order mark and plain line ends."""
     utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return data.decode("utf-16" if utf16 else "utf-8-sig", "replace").replace("\r\n", "\n")
+    text = data.decode("utf-16" if utf16 else "utf-8-sig", "replace")
+    return text.replace("\r\n" if "\n" in text else "\r", "\n")
 
 
 def is_utf8(data: bytes) -> bool:

@@ -50,6 +50,20 @@ def parse(text: str, zone: tzinfo | None, end_of_day: bool = False) -> datetime:
         ) from None
 
 
+def written(text: str) -> datetime | None:
+    """A time in a file, in any spelling that names the year and can mean only one day."""
+    try:
+        try:
+            moment = datetime.fromisoformat(text)
+        except ValueError:
+            if not re.search(r"\b\d{4}\b", text):
+                return None
+            moment = _absolute(text.upper(), date(1970, 1, 1), end_of_day=False)
+        return moment if moment.tzinfo else moment.astimezone()
+    except (ValueError, OverflowError, UsageError):
+        return None
+
+
 def _absolute(typed: str, today: date, end_of_day: bool) -> datetime:
     clock = time.max if end_of_day else time.min
     if re.fullmatch(r"\d{4}-\d\d-\d\d", typed):

@@ -47,8 +47,11 @@ class Change:
     def check_editable(self, path: str) -> None:
         if path in self._editable:
             return
-        if not is_utf8(self.memory.read(path) or self.data(path) or b""):
+        content = self.memory.read(path) or self.data(path) or b""
+        if not is_utf8(content):
             raise GitmemError(f"{path} is not UTF-8, so gitmem will not add to it. Convert it.")
+        if b"\r" in content and b"\n" not in content:
+            raise GitmemError(f"{path} ends its lines in CR alone. Save it with LF or CRLF.")
         self._editable.add(path)
 
     def append(self, path: str, text: str, title: str = "", is_redacted: bool = False) -> None:

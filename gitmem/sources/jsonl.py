@@ -22,6 +22,8 @@ def parse(lines: Lines, env: Mapping[str, str]) -> list[Message]:
 def _messages(line: bytes, zone: tzinfo | None) -> list[Message]:
     if not line.removeprefix(b"\xef\xbb\xbf").strip():
         return []
+    if b"}\r{" in line:
+        raise BadRecord("lines end in CR alone; save the file with LF or CRLF")
     record = decode_any(line)
     if not isinstance(record, dict):
         raise BadRecord("not a JSON object")
