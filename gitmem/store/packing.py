@@ -10,6 +10,8 @@ from gitmem.store.git import Git, GitError
 _MOST_LOOSE = 500
 _MOST_PACKS = 12
 _LEFTOVERS = ("ORIG_HEAD", "FETCH_HEAD", "COMMIT_EDITMSG", "fast_import_crash_*", "gitmem/index")
+# These shield a new pack until its refs are set, and for ever if they are killed before that.
+_PASSING_KEEPS = (b"fetch-pack ", b"receive-pack ", b"fast-import")
 _PATIENCE_SECONDS = 600
 
 
@@ -44,6 +46,13 @@ def purge(git: Git) -> None:
     for pattern in _LEFTOVERS:
         for path in git.folder.glob(pattern):
             path.unlink()
+    packs = git.folder / "objects" / "pack"
+    for keep in packs.glob("*.keep"):
+        if keep.read_bytes().startswith(_PASSING_KEEPS):
+            keep.unlink()
+    for pack in packs.glob("*.pack"):
+        if not pack.with_suffix(".idx").exists():  # half made, and so unknown to gc
+            pack.unlink(missing_ok=True)
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while True:
         try:

@@ -1,0 +1,88 @@
+"""A little of each bad day in benchmarks/bad_days.py, and the faults that longer runs found."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.fleet import all_bytes
+
+pytest_plugins = ["tests.fleet"]
+DAY = "memory/2026-03-02.md"
+
+
+def can_mount():
+    return shutil.which("unshare") and not subprocess.run(["unshare", "-rm", "true"]).returncode
+
+
+@pytest.mark.parametrize(
+    ("trials", "size", "is_possible"),
+    [
+        (["kills", "garbage"], 0.02, lambda: hasattr(os, "fork")),
+        (["full-disk", "read-only"], 0.1, can_mount),
+        (["clock", "month"], 0.04, lambda: shutil.which("faketime")),
+    ],
+    ids=["kills", "disks", "clocks"],
+)
+def test_bad_days(tmp_path, trials, size, is_possible):
+    if not is_possible():
+        pytest.skip("This system lacks a tool for it.")
+    done = subprocess.run(
+        [sys.executable, "-m", "benchmarks.bad_days", *trials, "--size", str(size)],
+        cwd=Path(__file__).parents[1],
+        env=os.environ | {"TMPDIR": str(tmp_path)},
+        capture_output=True,
+        text=True,
+    )
+    assert done.stdout.count(": survived") == len(trials), done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda _: None,
+        lambda _: b"",
+        lambda index: index[:100],
+        lambda index: index.replace(b"2026-03-02", b"2026-03-03"),  # which git would not notice
+        lambda index: index[:-90] + bytes(90),
+    ],
+    ids=["lost", "empty", "cut", "altered", "zeroed"],
+)
+def test_a_damaged_index_is_rebuilt(memory, damage):
+    memory.write(DAY, "kiln fired\n")
+    memory.run("commit")
+    index = memory.root / ".git/index"
+    left = damage(index.read_bytes())
+    index.unlink() if left is None else index.write_bytes(left)
+    assert "kiln fired" in memory.out("bootstrap")
+    memory.run("note", "kiln cooled")
+    memory.assert_clean()
+
+
+def leave_locks(folder, *names):
+    for name in names:
+        (folder / name).touch()
+        os.utime(folder / name, (0, 0))
+
+
+def test_the_locks_of_a_killed_git_stop_neither_sync_nor_forget(memory, remote):
+    memory.run("note", "The code word is zorblax.")
+    leave_locks(memory.root / ".git", "refs/gitmem/fetched.lock", "refs/gitmem/synced.lock")
+    leave_locks(remote, "refs/heads/main.lock", "HEAD.lock")
+    memory.run("sync")
+    leave_locks(memory.root / ".git", "packed-refs.lock", "packed-refs.new", "HEAD.lock")
+    memory.run("forget", "zorblax", "--yes")
+    assert b"zorblax" not in all_bytes(memory.root) + all_bytes(remote)
+
+
+def test_forget_destroys_the_packs_that_a_killed_git_left(memory):
+    memory.run("note", "The code word is zorblax.")
+    memory.git("repack", "-ad")
+    [pack] = memory.root.glob(".git/objects/pack/*.pack")
+    pack.with_suffix(".keep").write_text("fetch-pack 4711 on kiln\n")
+    half_made = shutil.copy(pack, pack.with_name(f".tmp-4711-{pack.name}"))
+    memory.run("forget", "zorblax", "--yes")
+    assert b"zorblax" not in all_bytes(memory.root) and not half_made.exists()
