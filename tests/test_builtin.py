@@ -2,7 +2,7 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks import summary_quality
@@ -31,6 +31,7 @@ def summarise(*texts, earlier=()):
     [
         ["Dr. Okoye uses v2.1, e.g. in app.py.", "It works!", "ok?"],
         ["Run `a. b` first.", 'She said "stop."', "Well... maybe not."],
+        ["Meet on Jan. 8 or am 9. Januar.", "Ask Jan.", "We sold 9.", "Maybe more."],
         ["明天检查窑炉。", "然后重启服务！"],
         ["भट्ठी ठीक है।", "هل انتهى؟", "Да."],
     ],
@@ -84,6 +85,7 @@ def test_a_coding_conversation():
     ]
     assert summary.in_progress == [
         "Stream the rows in batches of 5,000. → The rows now stream, and 48 tests pass."
+        " Should I open a PR?"
     ]
 
 
@@ -106,6 +108,10 @@ def test_the_latest_request_and_its_outcome(texts, expected):
 @pytest.mark.parametrize("text", ["Port 81", "窑炉坏了", "เตาเผาเสีย", "Печь сломалась", "42"])
 def test_a_short_message_is_kept_in_any_script(text):
     assert summarise(text).text == f"- User: {text}."
+
+
+def test_the_number_of_a_list_item_is_no_sentence():
+    assert sentences("99. Load the kiln\n100. Fire it") == ["Load the kiln", "Fire it"]
 
 
 def test_code_alone_is_named_and_small_talk_is_nothing():
@@ -169,6 +175,18 @@ def test_a_retold_briefing_is_no_news():
         ("Remind me to read tomorrow's agenda", "Read tomorrow's agenda", None),
         ("Fix this. TODO: add tests", "Add tests", None),
         ("Dana wrote: Hi. Remind me to buy clay", None, None),
+        ("Remind me to call Dr. Li on Jan. 8.", "Call Dr. Li on Jan. 8", date(2027, 1, 8)),
+        ("Recuérdame pagar mañana.", "Recuérdame pagar mañana", date(2027, 1, 6)),
+        ("Recuérdame pagar por la mañana.", "Recuérdame pagar por la mañana", None),
+        ("Erinnere mich an die Miete", "Erinnere mich an die Miete", None),
+        ("Rappelle-moi de payer demain", "Rappelle-moi de payer demain", date(2027, 1, 6)),
+        ("Напомни завтра заплатить", "Напомни завтра заплатить", date(2027, 1, 6)),
+        ("明天三点提醒我交房租。", "明天三点提醒我交房租", date(2027, 1, 6)),
+        ("明天不要提醒我交房租。", None, None),
+        ("谢谢你提醒我交房租。", None, None),
+        ("Recuérdame qué dijimos.", None, None),
+        ("Напомни, как сделать rebase", None, None),
+        ("Rappelle-moi ce qu'on a dit.", None, None),
         ("Remind me how to rebase.", None, None),
         ("Don't remind me to call Dana.", None, None),
         ("Fix it\n```\nTODO: handle errors\n```\n# TODO: retry\n> Remind me to pay", None, None),
@@ -205,7 +223,6 @@ PIECES = [
 ]
 
 
-@settings(max_examples=300, derandomize=True, deadline=None)
 @given(st.lists(st.text() | st.lists(st.sampled_from(PIECES)).map("".join), max_size=5))
 def test_no_text_forges_a_speaker_or_passes_a_budget(texts):
     for line in summarise(*texts).text.splitlines():

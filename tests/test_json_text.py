@@ -2,7 +2,7 @@ import json
 
 import pyjson5
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from gitmem.agents import json_text
@@ -20,7 +20,6 @@ values = st.recursive(
 objects = st.dictionaries(names, values, min_size=1)
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=60)
 @given(objects, objects, st.sampled_from([None, 2, 4, "\t"]), st.sampled_from(["\n", "\r\n"]))
 def test_what_is_put_and_dropped_leaves_every_byte(outer, inner, indent, line_end):
     document = outer | {"hooks": inner | {"list": [inner]}}

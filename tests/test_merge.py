@@ -2,7 +2,7 @@ import json
 from datetime import UTC, datetime
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from gitmem.errors import GitmemError
@@ -12,7 +12,6 @@ from gitmem.files.message import Message
 from gitmem.files.removal import Removal
 
 NOW = datetime(2026, 3, 2, 9, tzinfo=UTC)
-QUICK = settings(max_examples=120, derandomize=True, deadline=None, database=None)
 FORMATS = {
     "memory/2026-03-02.md": lambda n: daily.render(
         daily.Entry(f"{n:012x}", NOW, f"item{n}.\n\n---")
@@ -45,7 +44,6 @@ def file_of(path, numbers):
 
 
 @pytest.mark.parametrize("path", FORMATS)
-@QUICK
 @given(st.integers(0, 6), *[st.lists(st.integers(0, 11), unique=True)] * 2)
 def test_items_merge_as_sets(path, count, ours, theirs):
     base = set(range(count))
@@ -58,7 +56,6 @@ def test_items_merge_as_sets(path, count, ours, theirs):
         assert text.count("# Title") == 1
 
 
-@QUICK
 @given(TEXTS, TEXTS, TEXTS)
 def test_no_new_line_of_either_side_is_lost(base, ours, theirs):
     text = merged(base or "#", ours or "#", theirs or "#")
@@ -66,7 +63,6 @@ def test_no_new_line_of_either_side_is_lost(base, ours, theirs):
         assert line.partition(" <!--")[0].strip() in text
 
 
-@QUICK
 @given(TEXTS, st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "latin-1"]))
 def test_pieces_join_to_the_same_bytes(text, encoding):
     data = text.encode(encoding)
@@ -76,7 +72,6 @@ def test_pieces_join_to_the_same_bytes(text, encoding):
 
 
 @pytest.mark.parametrize("path", FORMATS)
-@QUICK
 @given(st.lists(st.integers(0, 9), unique=True), st.sets(st.integers(0, 9)))
 def test_a_removal_takes_only_what_it_names(path, numbers, unwanted):
     removal = Removal({f"{n:0{width}x}" for n in unwanted for width in (12, 16)})

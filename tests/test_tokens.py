@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 import tiktoken
-from hypothesis import example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 from tiktoken_ext import openai_public
 
@@ -41,7 +41,6 @@ AWKWARD = [
 ]
 
 
-@settings(max_examples=600, derandomize=True, deadline=None)
 @given(st.text() | st.lists(st.sampled_from(AWKWARD), max_size=30).map("".join))
 @example("<|endoftext|> and <|endofprompt|>")
 @example("area 4 m\udcb2")

@@ -6,15 +6,19 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping
+import time
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import IO
 
 from gitmem.capture.model_reply import ModelUnavailable, PromptTooLong, says_too_long
+from gitmem.files.text import decode
 
 # An agent that runs as the summariser is known by these, so that it is never captured itself.
 MARK = "[gitmem summariser]"
 VARIABLE = "GITMEM_SUMMARISER"
+_MAX_OUTPUT_BYTES = 16 * 2**20
 
 # Even with no tools, Claude Code would attach each file that the conversation names as @path.
 _ENVIRONMENT = {VARIABLE: "1", "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}
@@ -35,27 +39,29 @@ PRESETS = {
 
 def run_command(command: str, prompt: str, timeout: float, env: Mapping[str, str]) -> str:
     program, *arguments = _words(command)
-    with TemporaryDirectory(prefix="gitmem-summariser-", ignore_cleanup_errors=True) as folder:
+    with (
+        TemporaryDirectory(prefix="gitmem-summariser-", ignore_cleanup_errors=True) as folder,
+        TemporaryFile() as stdin,
+        TemporaryFile() as stdout,
+        TemporaryFile() as stderr,
+    ):
+        stdin.write(f"{MARK}\n{prompt}".encode(errors="replace"))
+        stdin.seek(0)
         try:
             process = subprocess.Popen(
                 [program, *arguments],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
+                stdin=stdin,
+                stdout=stdout,
+                stderr=stderr,
                 cwd=folder,
                 env={**os.environ, **env, **_ENVIRONMENT},
-                encoding="utf-8",
-                errors="replace",
                 start_new_session=True,
             )
         except OSError as error:
             raise ModelUnavailable(f"cannot start {program}: {error.strerror}") from None
         with process:
             try:
-                reply, errors = process.communicate(f"{MARK}\n{prompt}", timeout)
-            except subprocess.TimeoutExpired:
-                cause = f"no reply within {timeout:g} seconds."
-                raise ModelUnavailable(cause, may_be_billed=True) from None
+                reply, errors = _await(process, (stdout, stderr), timeout)
             finally:
                 _end(process)
     if process.returncode == 0:
@@ -64,6 +70,23 @@ def run_command(command: str, prompt: str, timeout: float, env: Mapping[str, str
     last_words = " ".join(text.strip().rpartition("\n")[2] for text in (reply, errors)).strip()
     failure = PromptTooLong if says_too_long(last_words) else ModelUnavailable
     raise failure(f"{program} exited with {process.returncode}. {last_words}")
+
+
+def _await(
+    process: "subprocess.Popen[bytes]", outputs: Sequence[IO[bytes]], timeout: float
+) -> list[str]:
+    deadline = time.monotonic() + timeout
+    while process.returncode is None:
+        if time.monotonic() > deadline:
+            raise ModelUnavailable(f"no reply within {timeout:g} seconds.", may_be_billed=True)
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(0.05)
+        if any(os.fstat(output.fileno()).st_size > _MAX_OUTPUT_BYTES for output in outputs):
+            cause = f"it printed over {_MAX_OUTPUT_BYTES >> 20} MB."
+            raise ModelUnavailable(cause, may_be_billed=True)
+    for output in outputs:
+        output.seek(0)
+    return [decode(output.read()) for output in outputs]
 
 
 def _words(command: str) -> list[str]:
@@ -84,7 +107,7 @@ def _words(command: str) -> list[str]:
     return [os.path.abspath(program), *arguments]
 
 
-def _end(process: "subprocess.Popen[str]") -> None:
+def _end(process: "subprocess.Popen[bytes]") -> None:
     """End it with its children, if it still runs."""
     if process.returncode is not None:
         return

@@ -2,6 +2,7 @@
 
 import getpass
 import os
+import re
 from collections.abc import Iterator
 from datetime import datetime, tzinfo
 from functools import cached_property
@@ -17,6 +18,7 @@ from gitmem.store.ledger import Ledger
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 64 * 2**20
+_UNPLAIN_NAME = re.compile(r"[^\W_]{16}|[A-Z].*\d.*\.|\d.*[A-Z]|[!@#$%&*=:]")
 _AGENT_VARIABLES = {
     "CLAUDECODE": "claude-code",
     "CODEX_THREAD_ID": "codex",
@@ -81,6 +83,10 @@ class Memory:
         if path in layout.DIA_LOG_FILES:
             return (self.root / "topics").is_dir()
         return layout.is_memory(path)
+
+    def has_safe_name(self, path: str) -> bool:
+        """Whether the name can be stored and shown. Most are too plain to need the detector."""
+        return not _UNPLAIN_NAME.search(path) or self.redact(path) == path
 
     def path(self, relative: str) -> Path:
         """Refuses a symbolic link, which could lead anywhere and may have come from a remote."""

@@ -23,10 +23,13 @@ class View:
 
     def paths(self, skip: str = "") -> list[str]:
         """The memory files outside the folder `skip`. Show no name to a shared audience."""
+        memory = self.memory
         if self.commit is None:
-            return [path for path, _ in self.memory.working_files(skip)]
-        stored = self.memory.git.files(self.commit, *layout.FOLDERS, *layout.ROOT_FILES)
-        return [p for p in stored if self.memory.holds(p) and not p.startswith(f"{skip}/")]
+            found = [path for path, _ in memory.working_files(skip)]
+        else:
+            stored = memory.git.files(self.commit, *layout.FOLDERS, *layout.ROOT_FILES)
+            found = [p for p in stored if memory.holds(p) and not p.startswith(f"{skip}/")]
+        return list(filter(memory.has_safe_name, found))
 
     def text(self, path: str) -> str | None:
         """A whole file, which only a private audience may have."""

@@ -32,12 +32,17 @@ class Undone(NamedTuple):
 
 def target(memory: Memory, revision: str | None, dry_run: bool = False) -> Commit:
     """Without a revision, the last change: an overwrite that is not committed yet counts."""
+    if not dry_run:  # an undo that was cut short is finished, before it counts as done
+        write(memory, lambda _: None, commit_edits=False)
     if revision is None and vanished.uncommitted(memory):
         if dry_run:
             raise GitmemError("Text has vanished in an edit. To record that first: gitmem commit")
         write(memory, lambda _: None)
         memory.notices.clear()  # of the very loss that is about to be undone
     commit = past.commit_named(memory, revision or "HEAD")
+    if revision is None and len(commit.parents) > 1:  # syncing is not a change
+        latest = memory.git.text("rev-list", "-1", "--no-merges", commit.commit, "--")
+        commit = past.commit_named(memory, latest)
     if reason := _obstacle(memory, commit):
         raise GitmemError(f"{commit.commit[:8]} cannot be undone: {reason}")
     return commit
@@ -89,7 +94,7 @@ def _take_back(change: Change, commit: Commit) -> Undone:
     for record in records:
         change.record(record)
     subject = f"Undo {name}, the {commit.kind} of {commit.time:%Y-%m-%d %H:%M}"
-    change.commit("undo", subject, channels=commit.channels, extra=[("undoes", commit.commit)])
+    change.commit("undo", subject, channels=commit.channels)
     old = [item for path in paths for item in _items(memory, path, was[path])]
     new = [item for path in paths for item in _items(memory, path, change.data(path))]
     taken = {id_ for record in records if record.type == "undone" for id_ in record.ids}

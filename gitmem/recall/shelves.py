@@ -101,13 +101,15 @@ def _outdated(memory: Memory, index: Index, stored: Stamps, stamps: Stamps) -> s
 def _committed(memory: Memory, commit: str) -> dict[str, str]:
     stored = memory.git.files(commit, *layout.FOLDERS, *layout.ROOT_FILES)
     return {
-        path: blob for path, blob in stored.items() if memory.holds(path) and not _is_garbled(path)
+        path: blob
+        for path, blob in stored.items()
+        if memory.holds(path) and _is_storable(memory, path)
     }
 
 
-def _is_garbled(path: str) -> bool:
-    """SQLite cannot hold a name that is not UTF-8."""
-    return not path.isascii() and printable(path) != path
+def _is_storable(memory: Memory, path: str) -> bool:
+    """SQLite cannot hold a name that is not UTF-8, and must not hold one with a credential."""
+    return (path.isascii() or printable(path) == path) and memory.has_safe_name(path)
 
 
 def _on_disk(memory: Memory) -> dict[str, Stamps]:
@@ -115,7 +117,7 @@ def _on_disk(memory: Memory) -> dict[str, Stamps]:
     recent = str(date.today() - timedelta(days=_RECENT_DAYS))
     shelves: dict[str, Stamps] = {}
     for path, entry in memory.working_files():
-        if _is_garbled(path):
+        if not _is_storable(memory, path):
             continue
         dated = _DATE.search(entry.name)
         name = "undated" if not dated else "recent" if dated[0] >= recent else dated[1]

@@ -23,12 +23,16 @@ _SECRET_URL_WORDS = (
 
 # Most long runs are names or paths made of plain words.
 _NAME = r"(?:[A-Z]?[a-z]{2,15}+(?![a-z])|[A-Z]{2,15}+(?=_|$)|[_./-])++"
+# An id with its secret, or with DeepL's suffix.
+_HEX_KEY = r"[\da-f-]{24,36}:(?:[\da-f]{64}|[\da-f]{32}|fx)\b"
+_PRODUCT_KEY = r"(?=.*\d)(?=.*[A-Z])[A-Z\d]{5}(?:-[A-Z\d]{5}){4}"
 _CLIENT_ARGUMENT = (
     r"(?:Client|A[Pp][Ii]|Auth|Credentials?|Bot|SDK|[Ll]ogin|authenticate|client = \w+)\w{0,9}"
     r"(?:\(\)\.\w+)?\((?:[^()=]*,)? ?.$|accounts: ?\[.$"
 )
 _TALK_OF_A_KEY = (
     r"\b(?:api|access|auth|bot|secret|master|new|old|my)[ .-]?(?:key|token)\b|client secret"
+    r"|\bapi:?  "  # two blanks stand where the value was
     r"|(?:cl[eé]|clave|chave|chiave)\b.{0,8} api|api.?(?:schlüssel|ключ|キー|키|密钥)"
 )
 
@@ -44,14 +48,16 @@ _LONGEST_UNMARKED = 500
 def find_tokens(page: Page) -> Iterator[Finding]:
     for start, end in _long_runs(page.text):
         run = page.text[start:end]
-        if not run.startswith("//") and regex(_NAME).fullmatch(run):
+        if not run.startswith(("//", "glpat-")) and regex(_NAME).fullmatch(run):
             continue
         if (bare := run.rstrip(".")).isalnum() and _is_called_for(page, start, bare):
             yield Finding(start, start + len(bare), vendor(bare) or "api-key")
-        if shapes.is_hex(run.rstrip(".")):
-            if len(run) == 36 and page.text.startswith(":fx", end):
-                yield Finding(start, end + 3, "deepl-key")
+        if shapes.is_hex(bare) and bare[2] != "-":
+            if pair := regex(_HEX_KEY).match(page.text, start):
+                yield Finding(start, pair.end(), "api-key")
             continue
+        if regex(_PRODUCT_KEY).fullmatch(bare) and not shapes.is_placeholder(bare):
+            yield Finding(start, start + len(bare), "licence-key")
         vendors = [
             finding
             for piece in regex(r"[\w.-]{20,}").finditer(run)
@@ -61,7 +67,7 @@ def find_tokens(page: Page) -> Iterator[Finding]:
         yield from vendors
         if not vendors and _is_stray_secret(page, start, run.rstrip(".")):
             yield Finding(start, _padded(page, start + len(run.rstrip("."))), "secret")
-        elif run.startswith("//") and not run.startswith("//github.com"):
+        elif "/private-" in run or (run.startswith("//") and not run.startswith("//github.com")):
             yield from _url_secrets(page, start, run)
 
 
@@ -172,7 +178,7 @@ def _url_secrets(page: Page, start: int, run: str) -> Iterator[Finding]:
     # Straight after an API's version there is no collection that an id could belong to.
     if key := regex(r"/v\d/([\w-]{28,64})/?\.?$").search(run[-80:]):
         marks.append(len(run) - len(run[-80:]) + key.start())
-    if not marks:
+    if not marks or "://" not in page.before(start + 2, 300).rpartition(" ")[2]:
         return
     for segment in regex(r"(?<=/)[\w-]{20,}").finditer(run, min(marks)):
         if shapes.is_opaque(segment[0][:200], _SHORTEST):

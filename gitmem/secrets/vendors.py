@@ -72,6 +72,8 @@ def vendor(token: str) -> str | None:
             return "mailchimp-key"
         if token.startswith("pat") and token[17] == "." and shapes.is_hex(token[18:]):
             return "airtable-token"
+        if regex(r"pat-[a-z]{2}\d-[\da-f-]{36}").fullmatch(token):
+            return "hubspot-token"
     prefix = regex(r"(?:[A-Za-z]{2,12}\d?[_-]){1,4}").match(token)
     if prefix and _has_random_part(token[prefix.end() :]) and not is_example(token):
         parts = set(shapes.name_parts(prefix[0]))
