@@ -156,3 +156,66 @@ def test_transcripts_heartbeat_and_omit(memory):
     assert "ok then" in memory.out("bootstrap", "--transcripts").partition("## Transcripts")[2]
     assert "kiln vent" in memory.out("bootstrap")
     assert "kiln vent" not in memory.out("bootstrap", "--omit", "HEARTBEAT.md")
+
+
+def exchange(memory, request, answer, minutes, **fields):
+    memory.say(request, minutes_ago(minutes), **fields)
+    memory.say(answer, minutes_ago(minutes - 0.01), "assistant", **fields)
+
+
+def test_a_short_answer_given_again_later_stays_with_its_request(memory):
+    exchange(memory, "Fix the flue damper.", "Replaced its hinge. All tests pass.", 200)
+    exchange(memory, "Fix the cone sensor.", "Soldered the lead. All tests pass.", 100)
+    memory.run("capture")
+    briefing = memory.out("bootstrap")
+    assert "Replaced its hinge. All tests pass." in briefing
+    assert briefing.count("All tests pass.") == 2 and briefing.count("Soldered") == 1
+
+
+def test_leaving_out_a_repeat_never_splices_a_sentence(memory):
+    exchange(memory, "Book Dr. Smith for Jan. 8 please.", "Booked Dr. Smith for the morning.", 200)
+    exchange(memory, "Book Dr. Jones for Jan. 9 please.", "Booked Dr. Jones for the evening.", 100)
+    memory.run("capture")
+    assert "Book Dr. Smith for Jan. 8 please." in memory.out("bootstrap")
+
+
+def test_the_same_words_about_something_else_are_no_repeat(memory):
+    memory.write("MEMORY.md", "## Ann\n- Allergic to nuts\n\n## Bo\n- Allergic to nuts\n")
+    bays = "- North bay\n  - Status: done\n- South bay\n  - Status: done\n"
+    memory.write(f"memory/{TODAY}.md", f"{bays}- Offset is -5\n- Offset is 5\n")
+    for project in ("shop", "blog"):
+        (memory.home / project).mkdir()
+        memory.run("note", "Deployed the release to production.", "--project", project)
+    briefing = memory.out("bootstrap")
+    for twice in ("Allergic to nuts", "Status: done", "Offset is", "Deployed the release"):
+        assert briefing.count(twice) == 2, twice
+
+
+def test_facts_keep_their_dates_and_are_not_repeated_for_them(memory):
+    for fact in ("The kiln is in the shed.", "Cobalt comes from Lyon.", "Fire on Thursdays"):
+        memory.run("remember", fact)
+    memory.run("note", "Fire on Thursdays")
+    briefing = memory.out("bootstrap")
+    assert briefing.count(f"({TODAY})") == 3 and briefing.count("Fire on Thursdays") == 1
+
+
+def test_a_long_last_answer_is_whole_if_there_is_room(memory):
+    plan = "\n".join(f"Shelf {n} takes the bowls of batch {n * 7}." for n in range(200))
+    exchange(memory, "Plan the loading of the big kiln.", plan, 5)
+    briefing = memory.out("bootstrap")
+    assert briefing.count("takes the bowls") == 200 and "Left out" not in briefing
+    small = memory.out("bootstrap", "--budget", 1000)
+    assert 800 < tokens.count(small) <= 1000 and "Shelf 199" in small
+
+
+def test_the_next_task_due_leads_and_a_groups_task_says_whose_it_is(memory):
+    memory.run("task", "add", "Order cobalt", "--due", TODAY + timedelta(2))
+    memory.run("task", "add", "Wire the deposit", "--channel", "club")
+    briefing = memory.out("bootstrap")
+    assert briefing.index("Order cobalt") < briefing.index("Wire the deposit")
+    assert "asked for in shared channel club" in briefing
+
+
+def test_with_no_room_to_name_files_the_sections_left_out_are_named(memory):
+    busy(memory)
+    assert "(Active context" in memory.out("bootstrap", "--budget", 100).partition("## Left out")[2]

@@ -9,7 +9,7 @@ from operator import attrgetter
 from gitmem import tokens
 from gitmem.capture import requests
 from gitmem.capture.salience import size
-from gitmem.capture.sentences import ENDINGS, clip, sentences
+from gitmem.capture.sentences import clip, sentences
 from gitmem.capture.summary import Background, Summary
 from gitmem.capture.turns import (
     LONGEST_SENTENCE,
@@ -21,6 +21,7 @@ from gitmem.capture.turns import (
     scored,
 )
 from gitmem.files.message import Message
+from gitmem.files.prose import ENDINGS
 
 # In tokens as `size` estimates them, which is a little too high for prose.
 SHARE = 0.15
@@ -129,7 +130,7 @@ def _line(who: str, said: str) -> str:
 
 def _status(exchange: list[Sentence]) -> str:
     request, *outcome = (clip(sentence.text, _LONGEST_STATUS_PART) for sentence in exchange)
-    return f"{request} → {outcome[0] if outcome else 'no outcome yet'}"
+    return f"{request} → {' '.join(outcome) or 'no outcome yet'}"
 
 
 def _pasted(messages: Sequence[Message]) -> str:

@@ -237,7 +237,9 @@ def _commit(change: Change, plan: Plan, even_if_empty: bool) -> None:
         unified_diff(old, new, f"a/{draft.path}", f"b/{draft.path}", lineterm="")
     )
     change.commit(
-        *("distill", SUBJECT + outcome.summary, "\n".join(draft.changes)),
+        "distill",
+        SUBJECT + outcome.summary,
+        "\n".join(draft.changes),
         actor="" if plan.by == change.memory.actor else change.memory.settings["actor"] or "gitmem",
         model=plan.by,
         extra=[(RUN, run)],

@@ -83,8 +83,12 @@ def existing(change: Change, conversation: Conversation) -> daily.Placed | None:
 def _entry(conversation: Conversation, summary: Summary) -> Entry:
     up = "../../" if conversation.shared else ""
     return Entry(
-        *(conversation.entry_id, conversation.end, summary.text, summary.remarks),
-        *(conversation.channel, conversation.project),
+        conversation.entry_id,
+        conversation.end,
+        summary.text,
+        summary.remarks,
+        channel=conversation.channel,
+        project=conversation.project,
         link=f"[transcript]({up}transcripts/{conversation.start.date()}.txt)",
     )
 

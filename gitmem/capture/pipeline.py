@@ -47,11 +47,13 @@ def run(
             report.is_complete = False
         finally:
             runs.record(
-                *(memory, "backfill" if backfill else "capture", report.errors),
-                **{
-                    name: getattr(report, name)
-                    for name in ("messages", "commits", "pending", "tokens")
-                },
+                memory,
+                "backfill" if backfill else "capture",
+                report.errors,
+                messages=report.messages,
+                commits=report.commits,
+                pending=report.pending,
+                tokens=report.tokens,
                 entries=len(report.entries),
                 warnings=[memory.redact(warning) for warning in report.warnings],
             )

@@ -1,4 +1,7 @@
-"""What a person plainly asked for or decided, found without a model. English only."""
+"""What a person plainly asked for or decided, found without a model.
+
+Decisions and dates are understood in English, and "remind me" in a few more languages.
+"""
 
 import re
 from collections.abc import Sequence
@@ -19,10 +22,24 @@ _ASKS_TO_BE_REMINDED = re.compile(
     r"|add a (?:task|todo|reminder)(?: to|:)|to-?do:) +(?P<what>\S.*)",
     re.IGNORECASE,
 )
+_ASKS_IN_OTHER_LANGUAGES = (
+    r"(?:(?:bitte|und|por favor|y|et|e|пожалуйста|и)\W+|请|請|麻烦)*"
+    r"(?:erinnere? mich (?:\S+ ){0,5}?(?:daran,?|an) |recu[eé]rdame (?:que )?"
+    r"|rappelle[- ]moi (?:de |d['’])|(?:me lembr[ae]|lembr[ae]-me) de |ricordami di "
+    r"|напомни(?:те)?(?: мне)?,? (?=(?:\S+ ){0,3}?\w+(?:ть|ти|чь)(?:ся)?\b)"
+    r"|(?:[今明后後下周週星]\w{1,11}?)?(?<![不别別要用])提醒我(?![的了们們]))(?P<what>[^?？]+)$"
+)
+_ASKS_WHAT_WAS_ELSEWHERE = r"\W*(?:qué|cómo|cuál|cuándo|dónde|quién|quoi|что|как|где|когда|кто)\b"
+_TOMORROW_ELSEWHERE = (
+    r"(?<!pasado )(?<!la )\bmañana\b|(?<!après-)\bdemain\b|(?<!de )\bamanhã\b|\bdomani\b"
+    r"|(?<!am )(?<!heute )(?<!jeden )\bmorgen\b|\bзавтра\b|明天"
+)
+_HINTS_ELSEWHERE = ("erinner", "rdame", "rappelle", "lembr", "ricordami", "напомни", "提醒我")
 # Quick to look for, and one is in every sentence that the patterns here match.
 _HINTS = (
     "remind", "forget", "task", "todo", "to-do", "deci", "agreed", "chose", "settled", "go with",
     "going with", "stick", "s use", "ll use", "switch", "now on", "forward",
+    *_HINTS_ELSEWHERE,
 )  # fmt: skip
 _ASKS_WHAT_WAS = re.compile(r"\b(?:what|how|why|where|which|who|again)\b", re.IGNORECASE)
 _DECIDES = re.compile(
@@ -54,7 +71,7 @@ _DAY = (
     rf"(?P<weekday>{'|'.join(_WEEKDAYS)})(?!,? (?:the |\d+\w* (?:{_MONTH})|(?:{_MONTH}) |next))"
     r"|(?P<iso>\d{4}-\d\d-\d\d)"
     rf"|(?:\w+day,? )?(?:(?P<day>\d\d?)(?:st|nd|rd|th)? (?:of )?(?P<month>{_MONTH})"
-    rf"|(?P<month_first>{_MONTH}) (?P<day_last>\d\d?)(?:st|nd|rd|th)?)(?:,? (?P<year>20\d\d))?"
+    rf"|(?P<month_first>{_MONTH})\.? (?P<day_last>\d\d?)(?:st|nd|rd|th)?)(?:,? (?P<year>20\d\d))?"
     r"))\b(?!['’])"
 )
 
@@ -90,13 +107,29 @@ def _is_decision(sentence: str) -> bool:
 
 def _promise(sentence: str, today: date) -> Promise | None:
     asked = _ASKS_TO_BE_REMINDED.match(sentence)
-    if not asked or _ASKS_WHAT_WAS.search(asked["when"] or ""):
+    if not asked:
+        return _promise_in_other_language(sentence, today)
+    title = _title(asked["what"])
+    if not title or _ASKS_WHAT_WAS.search(asked["when"] or ""):
         return None
-    title = clip(re.sub(r",? please$", "", asked["what"].rstrip(".!? ")), _LONGEST_TITLE)
-    if not title:
+    return Promise(title, _due(asked["when"] or "", today) or _due(title, today))
+
+
+def _promise_in_other_language(sentence: str, today: date) -> Promise | None:
+    """The title is the whole request: its grammar and its date may not survive a cut."""
+    lower = sentence.lower()
+    if not any(map(lower.__contains__, _HINTS_ELSEWHERE)):
         return None
-    due = _due(asked["when"] or "", today) or _due(title, today)
-    return Promise(title[0].upper() + title[1:] if title.split()[0].isalpha() else title, due)
+    asked = re.match(_ASKS_IN_OTHER_LANGUAGES, lower)
+    if not asked or re.match(_ASKS_WHAT_WAS_ELSEWHERE, asked["what"]):
+        return None
+    is_tomorrow = re.search(_TOMORROW_ELSEWHERE, lower)
+    return Promise(_title(sentence), today + timedelta(1) if is_tomorrow else None)
+
+
+def _title(text: str) -> str:
+    title = clip(re.sub(r",? please$", "", text.rstrip(".!?。！ ")), _LONGEST_TITLE)
+    return title[0].upper() + title[1:] if title and title.split()[0].isalpha() else title
 
 
 def _due(text: str, today: date) -> date | None:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from math import log
 
 from gitmem import tokens
-from gitmem.capture.sentences import QUESTION_MARKS
+from gitmem.files.prose import QUESTION_MARKS
 
 
 def _set(words: str) -> frozenset[str]:

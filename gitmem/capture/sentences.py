@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 
-QUESTION_MARKS = "?？؟"
-ENDINGS = QUESTION_MARKS + ".!…。！।۔"
+from gitmem.files.prose import ENDINGS, split_sentences
 
 _FENCE = re.compile(r"(?:[-*] )?(`{3,}|~{3,})[^`]*$")
-_LIST_MARK = re.compile(r"(?:[-*+•]|\d{1,2}[.)]) +(?:\[[ xX]\] +)?")
+_LIST_MARK = re.compile(r"(?:[-*+•]|\d{1,3}[.)]) +(?:\[[ xX]\] +)?")
 _NOT_PROSE = re.compile(
     r"""
       [>|] (?!\d) | [<{}$@] (?!\w) | </?\w+[ >] | \#+[ !] | // | /\*           # markup, comments
@@ -24,32 +23,11 @@ _NOT_PROSE = re.compile(
 _CODE_ENDINGS = ("{", ");", "];", "};")
 _EMPHASIS = re.compile(r"\*\*(?<!\w\*\*)(?=[^\s/])([^*]+)\*\*")
 _LINK = re.compile(r"\[([^\[\]]+)\]\(([^()\s]+)\)")
-_ABBREVIATIONS = ("[MD]r|Ms|St|Mt|vs|ca|cf|Nr", "Mrs|bzw", "Prof", "approx", "[A-HJ-Z]")
-_NO_ABBREVIATION = "".join(rf"(?<!\b(?:{short})\.)" for short in _ABBREVIATIONS)
-# A sentence's end, or inline code, which is matched only to be stepped over.
-_END = re.compile(
-    rf"""[`{ENDINGS}] (?:
-      (?<=`) [^`]{{1,200}}`
-    | (?<=[。！？]) [。！？」』”）]* (\ *)
-    | (?<!`) ["'”’)]? (?=\ ) {_NO_ABBREVIATION} (?<!\b[a-zA-Z]\.[a-zA-Z]\.)
-      (?! (?:(?<=\.\.)|(?<=etc\.)|(?<=…)) \ [a-z] ) (\ +)
-    )""",
-    re.VERBOSE,
-)
 
 
 def sentences(text: str) -> list[str]:
     """The prose sentences of `text`, in order and word for word, each on one line."""
-    found = []
-    for line in _prose_lines(text):
-        start = 0
-        for end in _END.finditer(line):
-            if end.lastindex:
-                found.append(line[start : end.start(end.lastindex)])
-                start = end.end()
-        if start < len(line):
-            found.append(line[start:])
-    return found
+    return [sentence for line in _prose_lines(text) for sentence in split_sentences(line)]
 
 
 def clip(sentence: str, characters: int) -> str:

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from gitmem.capture import salience
-from gitmem.capture.sentences import QUESTION_MARKS, clip, sentences
+from gitmem.capture.sentences import clip, sentences
 from gitmem.files.message import Message
+from gitmem.files.prose import QUESTION_MARKS
 
 LONGEST_SENTENCE = 320
 # A person who sends more sentences than this at once has pasted the middle.
@@ -80,11 +81,11 @@ def is_with_agent(messages: Sequence[Message]) -> bool:
 
 
 def latest_exchange(turns: list[Turn]) -> list[Sentence]:
-    """The last request, then its outcome if there is one yet."""
+    """The last request, then its outcome if there is one yet, then what the agent asked back."""
     outcome: list[Sentence] = []
     for turn in reversed(turns):
         if turn[0].by_agent:
-            outcome = outcome or _gist(turn)
+            outcome = outcome or _gist(turn) + _left_open(turn, turns)
             continue
         if request := _gist(turn):
             return request + outcome
@@ -119,6 +120,12 @@ def _gist(turn: Turn) -> list[Sentence]:
     """People and agents both lead with the point, once the greetings are over."""
     telling = [s for s in turn[:6] if s.score and not _SHORT_ANSWER.match(s.text)]
     return ([s for s in telling if salience.size(s.text) > 4 and s.text[-1] != ":"] or telling)[:1]
+
+
+def _left_open(turn: Turn, turns: list[Turn]) -> list[Sentence]:
+    last = turn[-1]
+    is_open = turn is turns[-1] and last.score and last.text[-1] in QUESTION_MARKS
+    return [last] if is_open and last not in _gist(turn) else []
 
 
 def _link_answers(turns: list[Turn]) -> None:

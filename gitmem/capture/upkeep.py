@@ -59,7 +59,11 @@ def keep_up(change: Change, conversation: Conversation, summary: Summary) -> lis
 
 def _file_under_topic(change: Change, conversation: Conversation, summary: Summary) -> None:
     topic_edits.file_entry(
-        *(change, summary.topic, summary.text, conversation.end, conversation.entry_id),
+        change,
+        summary.topic,
+        summary.text,
+        conversation.end,
+        conversation.entry_id,
         channel=conversation.channel,
         project=conversation.project,
     )
@@ -173,7 +177,9 @@ def _update_tasks(change: Change, conversation: Conversation, summary: Summary) 
             same[0].update(due="" if same[0].due else str(promise.due or ""))
             continue
         file.add(
-            *(marker.new_id(conversation.entry_id, str(number))[:8], promise.title, now),
+            marker.new_id(conversation.entry_id, str(number))[:8],
+            promise.title,
+            now,
             due=str(promise.due or ""),
             channel=conversation.channel,
             project=conversation.project,
@@ -201,11 +207,8 @@ def _has_aged(task: Task, now: datetime) -> bool:
     if task.status == "done" and task.get("entry", "actor"):
         finished = task.time("completedAt")
         return finished is not None and now - finished > _FINISHED_TASK_AGE
-    if task.get("entry") and (task.status, task.priority, task.get("note")) == (
-        "pending",
-        "normal",
-        "",
-    ):
+    is_untouched = (task.status, task.priority, task.get("note")) == ("pending", "normal", "")
+    if task.get("entry") and is_untouched:
         last = task.time("due") or task.created
         return last is not None and now - last > _UNTOUCHED_TASK_AGE
     return False

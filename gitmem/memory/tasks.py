@@ -69,7 +69,9 @@ def add(
         ]
         if not same:
             file.add(
-                *(random_id()[:8], title, now),
+                random_id()[:8],
+                title,
+                now,
                 channel=audience.channel,
                 project=audience.project,
                 actor=memory.redact(memory.actor),

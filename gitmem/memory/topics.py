@@ -156,7 +156,10 @@ def glance(view: View, path: str) -> Glance:
     updated = max(filter(None, (topic.last_updated(text), latest and latest.time)), default=None)
     reminder = topic_reminder.read(text)
     return Glance(
-        *(_name(view, path, text), path, latest, updated),
+        _name(view, path, text),
+        path,
+        latest,
+        updated,
         reminder=reminder.frequency if reminder else "",
         due=reminder.due_on(updated, view.memory.zone) if reminder else None,
     )

@@ -129,8 +129,10 @@ def _left_out(view: View, in_print: list[Section], named_files: int) -> str:
     if view.audience.shared:
         options += f" --channel {shlex.quote(view.audience.channel)}"
     show = f"`gitmem show PATH{options}`, " if lines else ""
+    titles = ", ".join([section.title for section in in_print if section.left_out()][:3])
     return (
-        f"\n## Left out\n{''.join(lines)}{plural(len(missing), 'item')} left out or cut. "
+        f"\n## Left out\n{''.join(lines)}{plural(len(missing), 'item')} left out or cut"
+        f"{'' if lines else f' ({titles})'}. "
         f"Read more: {show}`gitmem search WORDS{options}` or a larger --budget.\n"
     )
 

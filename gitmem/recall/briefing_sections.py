@@ -8,10 +8,11 @@ from datetime import date
 from gitmem.errors import GitmemError
 from gitmem.files import context, layout
 from gitmem.files.items import Item
-from gitmem.files.tasks import PRIORITIES, Task, TaskFile
+from gitmem.files.tasks import Task, TaskFile
 from gitmem.files.text import one_line, plural
 from gitmem.memory import audience, topics
 from gitmem.memory.read import View
+from gitmem.memory.tasks import urgency
 from gitmem.recall.fitting import Piece
 from gitmem.recall.recent import concerns
 
@@ -49,7 +50,7 @@ def _message(view: View, item: Item, at: int) -> Piece:
 
 
 def tasks(view: View) -> list[Piece]:
-    """Overdue and urgent first, then the newest."""
+    """Overdue and urgent first, then the next due, then the newest."""
     visible = {item.id: item for item in view.items(layout.TASKS) if concerns(view, item)}
     details: dict[str, Task] = {}
     with suppress(GitmemError):  # a shared channel, or a file that the view has reported
@@ -64,10 +65,11 @@ def tasks(view: View) -> list[Piece]:
             item.heading,
             f"due {task.due}" if task.due else "",
             _where(view, item),
+            f"asked for in shared channel {item.channel}" if task.get("shared") else "",
         ]
         tags = ", ".join(note for note in notes if note not in ("", "normal", "pending"))
         text = f"{item.text} [{item.id}{', ' + tags if tags else ''}]"
-        ranked.append(((not is_due, PRIORITIES.index(task.priority), -item.line), text, item))
+        ranked.append(((not is_due, *urgency(task), -item.line), text, item))
     ranked.sort(key=lambda entry: entry[0])
     return [Piece(text, order=rank, item=item) for rank, text, item in ranked]
 

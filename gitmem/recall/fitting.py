@@ -5,10 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from gitmem import tokens
 from gitmem.files.items import Item
-from gitmem.files.text import cut_middle, words
+from gitmem.files.text import cut_middle
+from gitmem.recall.repeats import Said
 
-_SPEAKER = re.compile(r"(?:[-*] )?(?:[^\s:]+(?: [^\s:]+){0,2}: (?=\S))?")
-_SENTENCE_END = re.compile(r"(?<=[.!?]) +(?:→ )?|(?<=[。！？])| → ")
 _LEAST_TO_CUT_TO = 40  # tokens; a shorter stump says nothing
 _MISSES = 8  # in a row, after which a section counts as full
 
@@ -64,18 +63,29 @@ class Fitter:
     def __init__(self, budget: int, max_bytes: int | None) -> None:
         self.budget = budget
         self._tokens_per_byte = budget / max_bytes if max_bytes else 0
-        self._said: set[str] = set()
+        self._said = Said()
         self._taken: list[tuple[Section, int]] = []
 
     def size(self, text: str) -> float:
         return max(tokens.count(text), len(text.encode()) * self._tokens_per_byte)
 
     def fill(self, sections: list[Section], room: float) -> None:
+        """Room that nobody wants goes to the first section, if it had to cut something."""
+        spare = self._share_out(sections, room)
+        if spare > _LEAST_TO_CUT_TO and any(p.is_cut for p in sections[0].chosen.values()):
+            sections[0].share += spare / self.budget
+            self._said, self._taken = Said(), []
+            for section in sections:
+                section.chosen, section.repeats = {}, set()
+            self._share_out(sections, room)
+
+    def _share_out(self, sections: list[Section], room: float) -> float:
         """Each section gets its share, in order; then each may have what remains."""
         for is_first_round in (True, False):
             for section in sections:
                 allowed = min(room, section.share * self.budget) if is_first_round else room
                 room -= self._take(section, allowed, may_cut=section.verbatim or not is_first_round)
+        return room
 
     def drop_last(self) -> bool:
         if self._taken:
@@ -93,13 +103,16 @@ class Fitter:
             if at in section.chosen or at in section.repeats:
                 continue
             if not section.verbatim:
-                piece = replace(piece, text=self._unsaid(piece.text))
+                piece = replace(piece, text=self._said.unsaid(piece.text, piece.item))
             if not piece.text:
                 section.repeats.add(at)
                 continue
             headings = "" if section.chosen else f"\n## {section.title}\n"
             headings += "" if piece.group in groups else _heading(piece.group, 3)
-            fitted = self._fitted(piece, room - self.size(headings), may_cut)
+            free = room - self.size(headings)
+            fitted = piece if self._fits(piece, free) else None
+            if not fitted and may_cut and len(piece.text) >= self.budget / 2:
+                fitted = self._cut(piece, free - self._kept_back(section, at, free))
             if fitted is None:
                 # In the first round it may yet fit, and must not lose its place to older ones.
                 is_huge = len(piece.text) > self.budget
@@ -109,46 +122,28 @@ class Fitter:
             section.chosen[at] = fitted
             groups.add(piece.group)
             self._taken.append((section, at))
-            self._said.update(_key(s) for line in fitted.text.split("\n") for s in _split(line)[1])
+            self._said.add(fitted.text, fitted.item)
         return allowed - room
 
-    def _fitted(self, piece: Piece, room: float, may_cut: bool) -> Piece | None:
+    def _fits(self, piece: Piece, room: float) -> bool:
+        return len(piece.text) < 12 * room and self.size(piece.render()) <= room
+
+    def _kept_back(self, section: Section, at: int, room: float) -> float:
+        """From a piece that is cut, for what follows: the answer to a long question, say."""
+        most = 0.4 * room
+        if not section.verbatim:
+            return most
+        following = section.pieces[at + 1 : at + 2]
+        if following and not self._fits(following[0], most):
+            return most
+        return sum(self.size(piece.render()) for piece in following)
+
+    def _cut(self, piece: Piece, target: float) -> Piece | None:
         text = piece.text
-        if len(text) < 12 * room and self.size(piece.render()) <= room:
-            return piece
-        if not may_cut or len(text) < self.budget / 2:
-            return None
-        # Leave some room for the next piece, such as the answer to a long question.
-        target, limit = room * 0.6, min(len(text) - 1, int(room * 3))
+        limit = min(len(text) - 1, int(target * 5))
         while target >= _LEAST_TO_CUT_TO and limit > _LEAST_TO_CUT_TO:
             cut = replace(piece, text=cut_middle(text, limit), is_cut=True)
             if (size := self.size(cut.render())) <= target:
                 return cut
             limit = int(limit * 0.95 * target / size)
         return None
-
-    def _unsaid(self, text: str) -> str:
-        """The text without the sentences that the briefing already has. Code stays whole."""
-        if "```" in text or text.startswith("|"):
-            return text
-        lines = []
-        for line in text.split("\n"):
-            speaker, sentences = _split(line)
-            fresh = [s for s in sentences if _key(s) not in self._said]
-            if len(fresh) == len(sentences):
-                lines.append(line)
-            elif fresh:
-                lines.append(speaker + " ".join(fresh))
-        return "\n".join(lines).strip("\n")
-
-
-def _split(line: str) -> tuple[str, list[str]]:
-    speaker = _SPEAKER.match(line)
-    assert speaker
-    # Only gitmem's own `- Name: ` lines name a speaker. Elsewhere the label is part of the fact.
-    start = speaker.end() if line.startswith("- ") else 0
-    return line[:start], [sentence for sentence in _SENTENCE_END.split(line[start:]) if sentence]
-
-
-def _key(sentence: str) -> str:
-    return " ".join(words(sentence)) or sentence
