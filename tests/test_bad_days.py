@@ -1,13 +1,18 @@
 """A little of each bad day in benchmarks/bad_days.py, and the faults that longer runs found."""
 
+import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from gitmem.memory import runs
+from gitmem.memory.journal import Journal
+from gitmem.memory.memory import Memory
 from tests.fleet import all_bytes
 
 pytest_plugins = ["tests.fleet"]
@@ -86,3 +91,47 @@ def test_forget_destroys_the_packs_that_a_killed_git_left(memory):
     half_made = shutil.copy(pack, pack.with_name(f".tmp-4711-{pack.name}"))
     memory.run("forget", "zorblax", "--yes")
     assert b"zorblax" not in all_bytes(memory.root) and not half_made.exists()
+
+
+def test_a_commit_that_lands_after_its_killed_writer_is_not_taken_back(memory):
+    """On a slow disk, git can still be moving the branch when the next run starts."""
+    git = shutil.which("git")
+    (memory.home / "bin/git").write_text(f"""#!/bin/sh
+case "$*" in *update-ref*) ;; *) exec {git} "$@" ;; esac
+rm "$0"; folder=$2; shift $(($# - 2))
+(printf 'start\\nupdate HEAD %s %s\\nprepare\\n' "$@"
+ until [ -e "$folder/.git/HEAD.lock" ]; do sleep 0.01; done; kill -9 $PPID; sleep 3; echo commit) |
+ {git} -C "$folder" update-ref --stdin >/dev/null
+""")
+    (memory.home / "bin/git").chmod(0o755)
+    memory.say("We fired the kiln to 1200 degrees.")
+    memory.run("capture", status=-signal.SIGKILL)
+    memory.run("capture")
+    assert memory.transcripts().count("1200 degrees") == 1
+    assert not any(subject.startswith("Edit") for subject in memory.subjects())
+    memory.assert_clean()
+
+
+def test_an_append_that_the_disk_cuts_short_is_not_doubled_after_somebody_elses(memory):
+    resource = pytest.importorskip("resource")
+    memory.write(DAY, "- old\n")
+    journal = Journal(None, {DAY: (b"- old\n", b"- old\n- one\n- two\n")}, [])
+    opened, usual = Memory(memory.root), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (14, usual[1]))
+    try:
+        with pytest.raises(OSError):
+            journal.apply(opened)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    memory.write(DAY, memory.read(DAY) + "- theirs\n")
+    journal.apply(opened)
+    assert memory.read(DAY) == "- old\n- theirs\n- one\n- two\n"
+
+
+def test_runs_under_a_clock_that_was_ahead_neither_use_up_nor_lift_the_daily_cap(memory):
+    for month in ("2099-01", "2099-02"):
+        run = {"time": f"{month}-01T00:00:00+00:00", "command": "capture", "tokens": 900}
+        memory.write(f".git/gitmem/runs/{month}.jsonl", json.dumps(run) + "\n")
+    opened = Memory(memory.root)
+    runs.record(opened, "capture", [], tokens=7)
+    assert runs.tokens_spent(opened) == runs.last(opened, "capture")["tokens"] == 7

@@ -1,5 +1,6 @@
 """The step from a commit to the working files, written down first so that a crash is harmless."""
 
+import errno
 import marshal
 import os
 from pathlib import Path
@@ -62,7 +63,9 @@ def _update(path: Path, seen: bytes, wanted: bytes | None) -> None:
 
 def _append(path: Path, data: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("ab") as file:
-        file.write(data)
-        file.flush()
+    with path.open("ab", buffering=0) as file:
+        if (written := file.write(data)) < len(data):
+            # Once somebody had appended to it, this part could not be told from their text.
+            file.truncate(file.tell() - written)
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(path))
         os.fsync(file.fileno())

@@ -23,11 +23,13 @@ def record(memory: Memory, command: str, errors: list[str], **details: object) -
 def recent(memory: Memory) -> list[Run]:
     """The runs of the last two months that had any, oldest first."""
     runs = []
-    for path in sorted((memory.state / "runs").glob("*.jsonl"))[-2:]:
+    latest = str(memory.now().date() + timedelta(days=2))  # after that, the clock was ahead
+    months = (path for path in (memory.state / "runs").glob("*.jsonl") if path.stem < latest)
+    for path in sorted(months)[-2:]:
         for line in path.read_bytes().splitlines():
             with suppress(ValueError):  # cut short by a full disk
                 runs.append(json.loads(line))
-    return runs
+    return [run for run in runs if run["time"] < latest]
 
 
 def last(memory: Memory, *commands: str) -> Run | None:

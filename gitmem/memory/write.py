@@ -97,6 +97,9 @@ def _recover(memory: Memory, staging: Staging) -> list[str]:
     if not (journal.files or journal.unstaged):
         return []
     with staging.locked() as index_is_ours:
+        # The killed run's git may still be moving the branch. A move on the spot waits for it.
+        if (head := memory.git.resolve("HEAD")) and journal.commit:
+            commits.move_branch(memory.git, head, head)
         status = memory.git.status(".gitmem/format")
         check_writable(memory, status)
         head = status.head
