@@ -22,9 +22,7 @@ RUNS = 9
 
 def make_memory(home, days):
     """With one captured conversation in a project, as after a day's work."""
-    root = home / "memory"
-    tool = harness.SHARED / "tools/make_history.py"
-    harness.once([sys.executable, tool, root, "--days", days], home)
+    root = harness.history(home / "memory", days, home)
     record = {"type": "user", "uuid": "u1", "cwd": str(home), "sessionId": "s"}
     record["timestamp"] = datetime.now(UTC).isoformat()
     record["message"] = {"role": "user", "content": "We decided to keep SQLite as the database."}

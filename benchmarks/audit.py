@@ -1,25 +1,15 @@
-"""Time log and blame at one week and at five years of history, against git itself.
-
-python benchmarks/audit.py [FOLDER]    (histories already in FOLDER are used again)
-"""
+"""Time log and blame at one week and at five years of history, against git itself."""
 
 import shutil
-import sys
 import tempfile
 from functools import partial
 from pathlib import Path
 
-from harness import GITMEM, SHARED, compare, once
+from harness import GITMEM, compare, history, once
 
 AGES = {"week": 7, "five": 1826}
 COMMANDS = (("log",), ("log", "MEMORY.md"), ("blame", "MEMORY.md"))
 GIT = ("git", "-c", "user.name=Owner", "-c", "user.email=owner@example.com")
-
-
-def prepare(root, days, home):
-    if not root.exists():
-        once([sys.executable, SHARED / "tools/make_history.py", root, "--days", days], home)
-    once([GITMEM, "init", root, "--source", "none"], home)
 
 
 def gitmem(root, home, command):
@@ -42,10 +32,10 @@ def cold(root, home, command):
 def main(folder):
     home = folder / "home"
     for age, days in AGES.items():
-        prepare(folder / age, days, home)
+        history(folder / age, days, home)
     print(f"{'CPU time':40}{'week':>9}{'5 years':>9}{'ratio':>7}")
     for state, runs in ((cold, 1), (gitmem, 9), (after_a_commit, 9)):
-        for command in COMMANDS:
+        for command in COMMANDS[-1:] if state is cold else COMMANDS:
             trials = {age: partial(state, folder / age, home, command) for age in AGES}
             week, five = (cost.cpu * 1000 for cost in compare(trials, runs).values())
             label = "warm" if state is gitmem else state.__name__.replace("_", " ")
@@ -60,4 +50,4 @@ def main(folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1] if len(sys.argv) > 1 else scratch).resolve())
+        main(Path(scratch))

@@ -18,18 +18,8 @@ from urllib.request import ProxyHandler, build_opener
 
 import harness
 
-MAKE_HISTORY = harness.SHARED / "tools" / "make_history.py"
 QUERY = "database migration"
 TARGET = 0.5
-
-
-def build(home):
-    if not MAKE_HISTORY.exists():
-        raise SystemExit(f"{MAKE_HISTORY} is missing.")
-    root = home / "five-years"
-    harness.once([sys.executable, MAKE_HISTORY, root, "--days", 1825, "--transcripts"], home)
-    harness.once([harness.GITMEM, "init", root, "--source", "none"], home)
-    return root
 
 
 def fetch(address):
@@ -99,7 +89,12 @@ def measure(home, root):
 def main():
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
-        measure(home, Path(sys.argv[1]).resolve() if sys.argv[1:] else build(home))
+        measure(
+            home,
+            Path(sys.argv[1]).resolve()
+            if sys.argv[1:]
+            else harness.history(home / "five", 1826, home),
+        )
 
 
 if __name__ == "__main__":

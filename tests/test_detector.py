@@ -47,6 +47,7 @@ SECRETS = [
     "fal ⟦«uuid»:«h32»⟧",
     "is ⟦«U4»7-«U4»K-«U5»-«U5»-«U5»⟧ the wrong edition?",
     "https://example.org/ical/ana%40example.org/⟦private-«h32»⟧/basic.ics",
+    "JWT_SECRET=⟦myLongShopKey_«d2»⟧",
     "<password>⟦«a14»⟧</password>",
     '<add key="ApiKey" value="⟦«h32»⟧"/>',
     "- name: DB_PASSWORD\n  value: ⟦«a14»⟧",

@@ -46,9 +46,15 @@ def assigned(page: Page, label: Label) -> Value | None:
     if label.kind == "key" and value.text.count("-") == 4 and shapes.is_hex(value.text):
         return None
     is_setting = link[0] == "=" and text[label.start : label.end].isupper() and is_certain
-    if is_setting and label.kind in ("password", "secret") and shapes.is_run_on(value.text):
+    if is_setting and label.kind in ("password", "secret") and _is_spelled_out(value.text):
         return value
     return value if fits(label.kind, value.text, literal=literal) else None
+
+
+def _is_spelled_out(value: str) -> bool:
+    """An environment file holds no variables, so what looks like a name there is the value."""
+    is_numbered = len(value) >= 12 and regex(r"[a-z]\w*[a-z]_?\d\d+").fullmatch(value)
+    return shapes.is_run_on(value) or bool(is_numbered and not shapes.is_stand_in(value))
 
 
 def _is_argument(label: Label, value: Value, sign: str) -> bool:
