@@ -7,9 +7,10 @@ from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from gitmem.errors import GitmemError
-from gitmem.files import daily, layout, markdown, marker, transcript
+from gitmem.files import layout, marker
 from gitmem.files.compare import Rewordings, aligned, split_lines
 from gitmem.files.differences import is_date_line
+from gitmem.files.pieces import split
 from gitmem.files.text import one_line
 
 # exact: refuse if what the change wrote has been reworked since.
@@ -54,27 +55,19 @@ class _Hunk(NamedTuple):
 
 
 def pieces(path: str, text: str) -> list[Piece]:
+    """Cut as for merging, but blank lines are pieces too. An entry takes the one above it."""
     lines = split_lines(text)
     found: list[Piece] = []
     done = 0
-    for first, last, id_, entry in sorted(_marked(path, text, lines)):
-        if first > done:
-            found += map(Piece, lines[done : first - 1])
-            found.append(Piece("\n".join(lines[first - 1 : last]), id_, entry))
-            done = last
+    for item in (piece for piece in split(path, text) if piece.id):
+        first = item.line - 1
+        last = first + len(split_lines(item.text))
+        if item.role == "record" and layout.kind_of(path) != "transcript":
+            first -= first > done and not lines[first - 1]
+        found += map(Piece, lines[done:first])
+        found.append(Piece("\n".join(lines[first:last]), item.id, item.fields.get("entry", "")))
+        done = last
     return found + [Piece(line) for line in lines[done:]]
-
-
-def _marked(path: str, text: str, lines: list[str]) -> Iterator[tuple[int, int, str, str]]:
-    if layout.kind_of(path) == "transcript" and (day := layout.day_of(path)):
-        for message, first, last in transcript.messages(text, day):
-            yield first, last, message.id, ""
-        return
-    for entry, first, last in daily.entries(text):
-        yield first - (first > 1 and not lines[first - 2]), last, entry.id, ""
-    for block in markdown.blocks(text) if "<!-- gitmem" in text else ():
-        if "id" in block.fields:
-            yield block.line, block.end, block.fields["id"], block.fields.get("entry", "")
 
 
 def reverted(
