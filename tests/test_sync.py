@@ -262,3 +262,54 @@ def test_packing_starts_by_itself_without_a_remote(memory):
     while len(list(memory.root.glob(".git/objects/pack/*.idx"))) > 2:
         assert time.monotonic() < deadline
         time.sleep(0.05)
+
+
+def test_undo_after_a_merge_takes_back_the_last_change(memory, other):
+    other.run("note", "Ordered clay")
+    other.run("sync")
+    memory.run("remember", "The kiln is gas")
+    memory.run("sync")
+    assert memory.subjects()[0].startswith("Merge")
+    assert "Remember: The kiln is gas" in memory.out("undo")
+    assert "kiln" not in memory.read("MEMORY.md") and "clay" in notes(memory)
+
+
+def test_history_search_finds_what_came_and_went_on_another_machine(memory, other):
+    other.run("remember", "The kiln is gas")
+    other.run("undo")
+    other.run("sync")
+    memory.run("note", "Ordered clay")
+    memory.run("sync")
+    assert "[undone" in memory.out("search", "kiln", "--history")
+
+
+def distil_apart(memory, other, remote):
+    """Both hear one message, in entries that differ."""
+    with offline(remote):
+        other.say("It arrives in May.", "2026-03-02T09:01:00Z")
+        for machine in (memory, other):
+            machine.say("We decided to buy a gas kiln.", id="a")
+            machine.run("capture")
+            machine.run("distill")
+    sync_all(memory, other)
+
+
+def test_why_quotes_a_message_once_that_two_machines_captured(memory, other, remote):
+    distil_apart(memory, other, remote)
+    why = memory.out("why", "gas kiln")
+    assert why.count("> We decided") == 1 and "no longer" not in why
+
+
+def test_status_finds_two_versions_in_a_dated_note_and_without_the_remote(memory, other):
+    paths = (DAY, "MEMORY.md")
+    for texts in (
+        ["- Firing day is Monday\n"],
+        ["- Firing day is Friday\n", "- Firing day is Sunday\n"],
+    ):
+        for machine, text in zip((memory, other), texts, strict=False):
+            for path in paths:
+                machine.write(path, text)
+        sync_all(memory, other)
+    assert all(f"same thing in {path}" in memory.out("status", status=None) for path in paths)
+    memory.run("remote", "remove")
+    assert "same thing in MEMORY.md" in memory.out("status", status=None)

@@ -11,6 +11,7 @@ from gitmem.files.pieces import Piece
 from gitmem.files.tasks import Task
 
 MESSAGES = ""  # in place of a path, for commit messages
+MESSAGE_ID = re.compile(r"[0-9a-f]{16}")
 _ID = re.compile(rb"\b[0-9a-f]{8,16}\b")
 
 

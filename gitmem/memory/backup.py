@@ -12,6 +12,8 @@ from gitmem.memory.memory import Memory
 from gitmem.memory.remote import SYNCED, Remote, erasure_path
 from gitmem.store import packing
 
+_BUT_DATED_NOTES = ":!memory/[12][0-9][0-9][0-9]-*"  # years of them take long to read
+
 
 def after_capture(memory: Memory) -> list[str]:
     """Returns warnings and raises nothing, since the capture stands. Call it outside `turn`."""
@@ -37,7 +39,8 @@ def health(memory: Memory) -> Iterator[Check]:
     if erasure_path(memory).exists():
         command = "sync" if remote else "capture"
         yield Check("Forget", f"not finished, so copies remain. Run: gitmem {command}", "error")
-    for path in memory.git.paths("grep", "-lzF", disputes.CLUE, "--", "*.md", ok=(0, 1)):
+    places = ["*.md"] if remote else ["*.md", _BUT_DATED_NOTES]
+    for path in memory.git.paths("grep", "-lzF", disputes.CLUE, "--", *places, ok=(0, 1)):
         with suppress(GitmemError):
             if memory.holds(path) and (found := disputes.find(decode(memory.read(path) or b""))):
                 yield Check("Sync", disputes.describe(path, found), "warning")

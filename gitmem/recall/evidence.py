@@ -1,6 +1,5 @@
 """Follow ids from an item to its entries, and from those to the words that were said."""
 
-import re
 from collections.abc import Iterable
 from datetime import date, timedelta
 from typing import NamedTuple
@@ -8,10 +7,10 @@ from typing import NamedTuple
 from gitmem.files import layout
 from gitmem.files.items import Item
 from gitmem.files.ledger import Record
+from gitmem.files.removal import MESSAGE_ID
 from gitmem.files.text import words
 from gitmem.memory.read import View
 
-_MESSAGE_ID = re.compile(r"[0-9a-f]{16}")
 _LIKELY_DAYS = 8
 _QUOTES = 3
 
@@ -31,7 +30,7 @@ class Trail(NamedTuple):
 def follow(view: View, item: Item, ids: list[str], cited: dict[str, Item]) -> Trail:
     """`cited` holds the items for those of `ids` that are a `PATH:LINE`."""
     ledger = view.memory.ledger
-    named = [id_ for id_ in ids if _MESSAGE_ID.fullmatch(id_)]
+    named = [id_ for id_ in ids if MESSAGE_ID.fullmatch(id_)]
     entry_ids = [id_ for id_ in ids if id_ not in named and ":" not in id_]
     records = [*ledger.about(entry_ids), *ledger.naming(named)]
     summed_up = {r.of: r.ids for r in records if r.type == "summarised" and r.of}
@@ -40,8 +39,13 @@ def follow(view: View, item: Item, ids: list[str], cited: dict[str, Item]) -> Tr
     undone = ledger.withdrawn(entry_ids)
     if lost := [i for i in ids if i not in found and i not in undone and ":" not in i]:
         found |= _sought(view, lost, (item.time or view.time()).date())
+    # A merge or a forget may have left the same messages with another entry.
+    covered = {message for id_ in summed_up if id_ in found for message in summed_up[id_]}
+    replaced = ledger.known(entry_ids, "forgotten") | {
+        id_ for id_ in summed_up if id_ not in found and not covered.isdisjoint(summed_up[id_])
+    }
     evidence = []
-    for id_ in entry_ids:
+    for id_ in (id_ for id_ in entry_ids if id_ not in replaced):
         said = [found[message] for message in summed_up.get(id_, ()) if message in found]
         quoted = [message for message in said if message.id in named] or _closest(item, said)
         others = [message for message in said if message not in quoted]
@@ -51,7 +55,8 @@ def follow(view: View, item: Item, ids: list[str], cited: dict[str, Item]) -> Tr
     if loose := [found[id_] for id_ in named if id_ in found and id_ not in shown]:
         evidence.append(Evidence(None, loose, []))
     evidence += [Evidence(there, [], []) for there in cited.values()]
-    return Trail(evidence, [id_ for id_ in ids if id_ not in {*found, *cited, *undone}])
+    accounted_for = {*found, *cited, *undone, *replaced}
+    return Trail(evidence, [id_ for id_ in ids if id_ not in accounted_for])
 
 
 def _places_of(records: list[Record]) -> set[str]:

@@ -19,6 +19,8 @@ _PLAIN = ("--no-renames", "--no-ext-diff", "--no-textconv", "--no-prefix")
 _PATCH = ("-p", "-U0", "--inter-hunk-context=0", *_PLAIN)
 _COMMIT = "--format=commit %P %(trailers:key=Gitmem-Kind,valueonly,separator=%x20)"
 _PATHS = ("--diff-filter=MD", "--", *layout.FOLDERS, *layout.ROOT_FILES)
+# What any machine removed, and then what was lost in merging.
+_WALKS = (("--no-merges", "--full-history"), ("--merges", "--first-parent", "-m"))
 
 Gone = dict[tuple[str, int, str], tuple[str, str]]  # path, line and text: how, and the commit
 
@@ -77,7 +79,8 @@ def _lost_lines(view: View) -> Iterator[tuple[_Version, int, str]]:
     if not tip:
         return
     uncommitted = [] if view.commit else [["diff-index", *_PATCH, tip, *_PATHS]]
-    for command in (*uncommitted, ["log", "--first-parent", "-m", _COMMIT, *_PATCH, tip, *_PATHS]):
+    committed = (["log", *walk, _COMMIT, *_PATCH, tip, *_PATHS] for walk in _WALKS)
+    for command in (*uncommitted, *committed):
         with git.start(*command) as process:
             for version, line, text in _parse(process.stdout or (), tip):
                 if view.memory.holds(version.path):

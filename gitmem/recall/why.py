@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from gitmem.errors import GitmemError, UsageError
-from gitmem.files import layout, marker, trailers
+from gitmem.files import layout, marker
 from gitmem.files.compare import split_lines
 from gitmem.files.items import Item
 from gitmem.files.tasks import TaskFile
@@ -16,7 +16,6 @@ from gitmem.memory.read import View
 from gitmem.recall import diff, evidence
 from gitmem.recall.blame import blame, whole_text
 from gitmem.recall.evidence import Evidence
-from gitmem.store.history import message_of
 
 _MOST_VERSIONS = 10
 _MOST_FILES = 30
@@ -95,12 +94,15 @@ def explain(memory: Memory, item: Item, at: str | None = None) -> Explanation:
 
 def _before_undo(memory: Memory, item: Item, commit: Commit) -> Commit | None:
     """If `commit` only brought the item back, the one that had written it."""
-    undone = trailers.parse(message_of(memory.git, commit.commit)).get("undoes", [""])[0]
-    stamp = past.history(memory).stamps([undone]).get(undone) if undone else None
-    for parent in stamp.parents if stamp else ():
-        for old in View(memory, commit=parent).items(item.path):
+    if commit.kind != "undo" or not commit.parents:
+        return None
+    # It is sought by content, since a forget changes the ids of commits.
+    for past_commit in memory.git.text(
+        "rev-list", *commit.parents, "--", f":(literal){item.path}"
+    ).split():
+        for old in View(memory, commit=past_commit).items(item.path):
             if (old.id, old.text) == (item.id, item.text):
-                return _origin(memory, old, parent)
+                return _origin(memory, old, past_commit)
     return None
 
 
