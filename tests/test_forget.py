@@ -68,17 +68,62 @@ def test_the_text_leaves_every_clone_and_the_remote_and_stays_away(memory, other
 
 
 def test_what_was_derived_goes_too_and_the_record_holds_only_ids(memory):
-    memory.say("We decided to sell the studio.", id="a")
-    memory.say("ok zorblax", "2026-03-02T09:01:00Z", id="b")
+    memory.say("We decided to sell the studio. Zorblax wants it.", id="a")
+    memory.say("ok", "2026-03-02T09:01:00Z", id="b")
     memory.run("capture")
     memory.run("distill")
     assert "sell the studio" in memory.read("MEMORY.md")
     assert "derived     MEMORY.md" in memory.out("forget", "zorblax", "--yes")
     assert "sell" not in memory.read("MEMORY.md") + notes(memory) + "".join(memory.subjects())
-    assert "sell the studio" in memory.transcripts()
+    assert "sell" not in memory.transcripts() and "ok" in memory.transcripts()
     (line,) = memory.git("grep", "-h", "forgotten", "--", ".gitmem").splitlines()
     assert set(json.loads(line)) == {"type", "time", "ids"}
     memory.assert_clean()
+
+
+def tell_in_one_window(machine):
+    machine.say("We decided to buy a gas kiln. Remind me to call the plumber.", id="a")
+    machine.say("We decided to sell the studio to Zorblax.", "2026-03-02T09:01:00Z", id="b")
+    machine.run("capture")
+    machine.run("distill")
+
+
+def test_a_fact_that_quotes_another_message_of_the_entry_stays(memory):
+    tell_in_one_window(memory)
+    assert "MEMORY.md:4" not in memory.out("forget", "zorblax", "--yes")
+    assert_gone(memory.root)
+    memory.run("distill")
+    assert "gas kiln" in memory.read("MEMORY.md")
+    why = memory.out("why", "gas kiln")
+    assert "> We decided to buy a gas kiln" in why
+    assert "undone" not in why and "no longer" not in why
+
+
+def test_a_push_that_landed_unnoticed_does_not_bring_handwritten_text_back(memory, other, remote):
+    memory.write("memory/people.md", "- Zorblax is the buyer\n- Mara throws\n")
+    hook = remote / "hooks/post-receive"
+    hook.write_text(f"#!/bin/sh\nrm hooks/post-receive\nkill -9 $(cat '{memory.home}/pid')\n")
+    hook.chmod(0o755)
+    pushing = memory.start("sync")
+    (memory.home / "pid").write_text(str(pushing.pid))
+    pushing.communicate()
+    assert pushing.returncode == -signal.SIGKILL
+    memory.run("note", "Unsent, and kept")
+    other.run("sync")
+    other.run("forget", "zorblax", "--yes")
+    sync_all(memory, other)
+    assert_gone(memory.root, other.root, remote)
+    assert other.read("memory/people.md") == "- Mara throws\n" and "Unsent" in notes(other)
+
+
+def test_why_looks_behind_an_undo_whose_commits_a_forget_rewrote(memory):
+    memory.run("note", "Zorblax called")
+    memory.run("remember", "The kiln is gas", "--actor", "Mara")
+    memory.run("undo")
+    memory.run("undo")
+    memory.run("forget", "zorblax", "--yes")
+    why = memory.out("why", "kiln is gas")
+    assert "Mara wrote it directly" in why and "brought it back" in why
 
 
 def test_a_fact_distilled_from_a_handwritten_line_goes_with_it(memory):

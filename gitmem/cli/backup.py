@@ -148,6 +148,8 @@ def forget(
     else:
         raise GitmemError("Nothing in this memory or its history matches, so nothing was changed.")
     print(f"Forgotten, in the files and all history.\n{_OUT_OF_REACH}")
+    if memory.ledger.pending():
+        print("Messages that are left without an entry get one at the next capture.")
     if secrets:
         print("Replace these credentials all the same: somebody may have read them.")
     if channel:

@@ -13,7 +13,7 @@ from functools import partial
 from gitmem.errors import GitmemError
 from gitmem.files import layout, ledger, merge, trailers
 from gitmem.files.ledger import Record
-from gitmem.files.removal import MESSAGES, Removal
+from gitmem.files.removal import MESSAGE_ID, MESSAGES, Removal
 from gitmem.files.text import plural
 from gitmem.memory import checkout, remote
 from gitmem.memory.change import Change, path_of
@@ -73,11 +73,16 @@ def with_derived(memory: Memory, ids: Iterable[str], more: Iterable[Record] = ()
         derived = {
             record.of
             for record in [*memory.ledger.naming(found), *more]
-            if record.of and not found.isdisjoint(record.ids)
+            if record.of and not found.isdisjoint(_sources(record))
         }
         if derived <= found:
             return found
         found |= derived
+
+
+def _sources(record: Record) -> Iterable[str]:
+    """A fact that quotes a message rests on that, and not on the rest of its entry."""
+    return [id_ for id_ in record.ids if MESSAGE_ID.fullmatch(id_)] or record.ids
 
 
 def rewritten(memory: Memory, removal: Removal, *tips: str) -> dict[str, str]:

@@ -40,6 +40,8 @@ class Incoming:
                 pending = Erasure.pending(memory) or Erasure()
                 removal = pending.removal | _named_by(memory, ours, theirs)
                 tip = erasure.rewritten(memory, removal, tip).get(tip, tip)
+            if _forgettings(theirs):
+                self._note_landed_push(tip)
             synced = self._last_agreed(tip, branch, bool(_forgettings(ours)))
             if not self.may_merge and not git.is_ancestor(tip, "HEAD"):
                 raise GitmemError(f"{self.remote.name} has new commits. Run: gitmem sync")
@@ -51,6 +53,13 @@ class Incoming:
         checkout.set_modes(memory, edits)
         self.received += sum(not path.startswith(".gitmem/") for path in edits)
         return tip
+
+    def _note_landed_push(self, tip: str) -> None:
+        """Its commits would pass for unsent work, and bring back what was forgotten in them."""
+        git = self.memory.git
+        sent = self.remote.sending and git.resolve(f"{self.remote.sending}^{{commit}}")
+        if sent and graph.has_counterparts(git, sent, tip):
+            git.run("update-ref", SYNCED, sent)
 
     def _last_agreed(self, tip: str, branch: str, has_forgotten: bool) -> str | None:
         """Refuses a remote that lacks that commit, unless a forget is the reason."""

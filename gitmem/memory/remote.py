@@ -23,6 +23,7 @@ class Remote:
     checked: str = ""  # when a stranger last tried to read it
     backed_up: str = ""
     failure: str = ""
+    sending: str = ""  # a commit whose push began, and may or may not have landed
 
     @property
     def name(self) -> str:

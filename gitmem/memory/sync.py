@@ -73,7 +73,13 @@ class Sync:
             self._refuse_leaks(head, *([f"^{taken}"] if taken else []))
             for warning in remote.refuse_if_public(memory):
                 self.warn(warning)
-            link.push(head, branch, expected=tip, rewrites=taken != tip)
+            remote.sending = head
+            remote.save(memory)
+            try:
+                link.push(head, branch, expected=tip, rewrites=taken != tip)
+            except Outpaced:
+                remote.sending = ""
+                raise
             self._agree(branch, head)
             self.sent = True
         remote.branch = branch
@@ -89,7 +95,7 @@ class Sync:
 
     def _agree(self, branch: str, commit: str) -> None:
         self.memory.git.run("update-ref", SYNCED, commit)
-        self.remote.branch = branch
+        self.remote.branch, self.remote.sending = branch, ""
 
     def _refuse_leaks(self, *revisions: str) -> None:
         leaks = list(scan.in_commits(self.memory.git, self.memory.allowed_secrets, *revisions))
