@@ -132,7 +132,8 @@ class Draft:
         # The same on every machine, so that two distillations of one message merge into one line.
         time = operation.time.astimezone(self.memory.zone)
         number = self._cited[operation.refs]
-        id_ = marker.new_id(*operation.refs, f"{time.timestamp():.0f} {number}")
+        source = [operation.message.id] if operation.message else operation.refs
+        id_ = marker.new_id(*source, f"{time.timestamp():.0f} {number}")
         text = one_line(self.memory.redact(operation.text))
         channel = operation.evidence[-1].item.channel
         line = facts.render(text, id_, time, channel, project, distilled=True)

@@ -221,7 +221,9 @@ def with_owners_words(change: Change, material: list[Evidence]) -> list[Evidence
         if each.item.kind == "entry" and not _UNMANNED.search(each.item.channel)
     }
     records = [record for record in ledger.about(entries) if record.type == "summarised"]
-    withdrawn = ledger.withdrawn(id_ for record in records for id_ in record.ids)
+    # A merge or a forget can give a message a second entry, but it is distilled once.
+    ids = [id_ for record in records for id_ in record.ids]
+    settled = ledger.withdrawn(ids) | ledger.known(ids, "supports")
     said = {}
     for _, of_day in groupby(records, key=lambda record: record.time[:10]):
         day = list(of_day)
@@ -230,6 +232,6 @@ def with_owners_words(change: Change, material: list[Evidence]) -> list[Evidence
             said[record.of] = tuple(
                 replace(message, text=message.text[:_LONGEST_MESSAGE])
                 for message in window[0].messages
-                if message.role == "user" and message.id not in withdrawn
+                if message.role == "user" and message.id not in settled
             )
     return [replace(each, said=said.get(each.item.id, ())) for each in material]

@@ -35,6 +35,13 @@ SELECT channel, project, EXISTS (SELECT 1 FROM records WHERE shared AND channel 
 FROM records WHERE type = 'captured' AND channel = ?1 ORDER BY time DESC, number DESC LIMIT 1
 """
 _NAMING = "FROM json_each(?) JOIN ids ON ids.id = value CROSS JOIN records ON number = record"
+_UNFINISHED = "SELECT number FROM records WHERE unfinished"
+# The entries that summed up a message which is now forgotten.
+_SPOILED = """
+SELECT entry.number FROM records AS forget CROSS JOIN json_each(forget.line, '$.ids')
+CROSS JOIN ids ON ids.id = value CROSS JOIN records AS entry ON entry.number = ids.record
+WHERE forget.type = 'forgotten' AND entry.type = 'summarised' AND entry.of != ''
+"""
 
 
 class Channel(NamedTuple):
@@ -80,12 +87,14 @@ class Ledger:
         return self._records("type = ? AND path BETWEEN ? AND ?", type_, *days)
 
     def pending(self) -> list[Record]:
-        """Captured records, reduced to the messages that still wait for an entry."""
-        candidates = self._records("unfinished")
+        """Records, reduced to the messages that wait for an entry, or lost theirs to a forget."""
+        candidates = self._records(f"number IN ({_UNFINISHED} UNION {_SPOILED})")
         if not candidates:
             return []
         listed = (id_ for record in candidates for id_ in record.ids)
-        settled = self.known(listed, "summarised", "undone", "forgotten")
+        settling = set(self.naming(listed)).difference(candidates)
+        types = ("summarised", "undone", "forgotten")
+        settled = {id_ for record in settling if record.type in types for id_ in record.ids}
         waiting = []
         for record in candidates:
             if ids := tuple(id_ for id_ in record.ids if id_ not in settled):
