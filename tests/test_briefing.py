@@ -186,8 +186,15 @@ def test_the_same_words_about_something_else_are_no_repeat(memory):
     for project in ("shop", "blog"):
         (memory.home / project).mkdir()
         memory.run("note", "Deployed the release to production.", "--project", project)
+        memory.run("topic", "add", project, "Renewed the domain")
     briefing = memory.out("bootstrap")
-    for twice in ("Allergic to nuts", "Status: done", "Offset is", "Deployed the release"):
+    for twice in (
+        "Renewed",
+        "Allergic to nuts",
+        "Status: done",
+        "Offset is",
+        "Deployed the release",
+    ):
         assert briefing.count(twice) == 2, twice
 
 

@@ -34,6 +34,20 @@ def test_the_model_writes_the_entry_and_never_gets_openais_key(memory, server):
     assert "Tokens spent  0 today" not in memory.out("status")
 
 
+def test_while_the_model_is_down_the_briefing_has_what_waits_for_an_entry(memory, server):
+    server.script = [error(401)]
+    memory.say("The third element of the kiln broke.", minutes_ago(200))
+    memory.say(
+        "Gossip from the pottery club tonight.", minutes_ago(100), channel="club", shared=True
+    )
+    memory.say("What is the weather like in Lyon?", minutes_ago(5))
+    memory.run("capture", status=1)
+    briefing = memory.out("bootstrap")
+    assert briefing.count("element") == briefing.count("weather") == 1 and "Gossip" not in briefing
+    briefing = memory.out("bootstrap", "--channel", "club")
+    assert briefing.count("Gossip") == 1 and "element" not in briefing
+
+
 def test_after_a_failure_the_transcript_is_kept_and_the_entry_follows(memory, server):
     server.script = [error(401)]
     memory.say("We fired the kiln to 1200 degrees.", minutes_ago(5))

@@ -27,7 +27,7 @@ def test_lasting_statements_are_kept_word_for_word(sentence):
 
 @pytest.mark.parametrize("request_", ["Please remember that", "remember", "For future reference,"])
 def test_a_request_to_remember_leaves_only_its_fact(request_):
-    assert statements(f"{request_} my locker is 214") == [("Facts", "my locker is 214")]
+    assert statements(f"{request_} my locker is 214") == [("Facts", "My locker is 214")]
 
 
 @pytest.mark.parametrize(
@@ -110,3 +110,11 @@ def test_any_text_becomes_one_fact_that_shows_an_edit():
         assert (fact.id, fact.text, fact.project) == ("abc", " ".join(text.split()), "p")
         assert fact.is_distilled
         assert not facts.parse(file.replace("kiln (", "oven ("))[0].is_distilled
+
+
+def test_a_fact_starts_with_a_capital_unless_it_starts_with_a_name():
+    said = "Remember that our kiln is in the shed. Remember that pnpm is our installer."
+    assert [text for _, text in statements(said)] == [
+        "Our kiln is in the shed.",
+        "pnpm is our installer.",
+    ]

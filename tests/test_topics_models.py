@@ -45,12 +45,13 @@ def test_capture_files_only_private_entries_under_known_topics(memory):
 
     def answer(request):
         word = next(word for word in said if f"ordered the {word}." in request.user)
-        return {"entry": f"Ordered {word}.", "topic": said[word]}
+        return {"entry": f"- Ordered {word}.", "topic": said[word]}
 
     with ModelServer(answer) as server:
         for _ in range(2):
             memory.run("capture", env=using(server))
     assert counts(memory) == {"garden": 4, "suppliers": 0}
     assert "[dialogue] Ordered beans. <!--" in memory.read(GARDEN)
+    assert memory.out("bootstrap").count("Ordered beans.") == 1
     for request in server.requests:
         assert ("garden" in request.user) == ("gossip" not in request.user)

@@ -77,6 +77,7 @@ _LEANS = re.compile(
 )
 _CONCRETE = re.compile(r"(?i:\b(?:my|our|i|we|im|the)\b)|[\d`/_]|\b[A-Z]\w")
 _PLATITUDE = re.compile(r"(?i)(?:\w+ing \w+ (?:is|can)|sometimes|life|every\w*|nothing)\b|.*!")
+_COMMON_START = re.compile(r"^(?:the|an?|our|my|we|all|every) ")  # "pnpm" keeps its case
 _PEP_TALK = re.compile(r"(?i)\byou(?:rself)?\b")
 
 
@@ -106,7 +107,9 @@ def _without_request(sentence: str) -> str:
     is_request = cue and not re.search(
         r"(?i)correction|actually|\b(?:for|in) (?!mind|future|later|next|the )", cue[0]
     )
-    return sentence[cue.end() :] if cue and is_request else sentence
+    if not (cue and is_request):
+        return sentence
+    return _COMMON_START.sub(lambda word: word[0].capitalize(), sentence[cue.end() :])
 
 
 def _subject(sentence: str) -> str:

@@ -61,7 +61,8 @@ def file_entry(
     old = _text(change, path) if path else ""
     if path and topic.sections(old, "timeline") and f" entry={entry} " not in old:
         fields = {"id": marker.new_id(entry, "topic"), "actor": memory.redact(memory.actor)}
-        line = topic.render(time, "dialogue", memory.redact(text), **fields, **origin, entry=entry)
+        text = memory.redact(text).removeprefix("- ").replace("\n- ", "\n")
+        line = topic.render(time, "dialogue", text, **fields, **origin, entry=entry)
         _append(change, path, old, time, line)
 
 

@@ -17,6 +17,7 @@ from gitmem.sources import intake
 _IDLE_DAYS = 400  # notes without activity that are looked through before giving up
 _TRANSCRIPT_TAIL = 30_000
 _MOST_CHANGED_FILES = 30
+_MOST_PENDING = 50  # windows
 _SHORT_ANSWER = 25  # characters; "yes, do that" means nothing without what came before
 _BOOKKEEPING = re.compile(r"\*(?:Started|Last updated|Reminder):")
 
@@ -65,13 +66,14 @@ def _channel_log(view: View, paths: list[str], days: int) -> dict[date, list[Ite
 
 
 def last_exchange(view: View) -> list[Item]:
-    """From the last request on, and all that was said since the last capture; oldest first."""
+    """From the last request on, and all that was said and has no entry yet; oldest first."""
     live = _uncaptured(view)
     said = live
     if not _start_of_exchange(live):
         said = sorted(_captured(view, live[-1].channel if live else "") + live, key=_by_time)
     start = _start_of_exchange(said) or 1
-    return [item for item in said[: start - 1] if not item.path] + said[start - 1 :]
+    said = [item for item in said[: start - 1] if not item.path] + said[start - 1 :]
+    return sorted({item.id: item for item in _pending(view) + said}.values(), key=_by_time)
 
 
 def _start_of_exchange(said: list[Item]) -> int:
@@ -101,7 +103,8 @@ def _own_channels(view: View) -> list[str]:
 def _captured(view: View, preferred: str) -> list[Item]:
     channels = [preferred] if preferred else _own_channels(view)
     if view.commit:
-        days = {layout.day_of(p) for p in view.paths() if p.startswith(layout.TRANSCRIPTS)}
+        recorded = view.memory.git.files(view.commit, layout.LEDGER) if channels else {}
+        days = set(map(layout.day_of, recorded))
     else:
         ledger = view.memory.ledger
         days = {day for name in channels[:3] for day in ledger.active_days(name, date.max, 2)}
@@ -117,6 +120,16 @@ def _captured(view: View, preferred: str) -> list[Item]:
         if any(item.heading == "user" for item in said):
             break
     return said
+
+
+def _pending(view: View) -> list[Item]:
+    """What is in a transcript but in no entry, as while the model is down."""
+    records = [] if view.commit else view.memory.ledger.pending()
+    channels = _own_channels(view) if records else []
+    records = [record for record in records if record.channel in channels][-_MOST_PENDING:]
+    ids = {id_ for record in records for id_ in record.ids}
+    days = sorted({date.fromisoformat(record.time[:10]) for record in records})
+    return [item for day in days for item in view.items(layout.transcript(day)) if item.id in ids]
 
 
 def _uncaptured(view: View) -> list[Item]:

@@ -7,7 +7,9 @@ from gitmem.files.items import Item
 from gitmem.files.prose import split_sentences
 
 _SPEAKER = re.compile(r"- (?:[^\s:]+(?: [^\s:]+){0,2}: (?=\S))?")
-_LIST_MARK_OR_DATE = re.compile(r"^\s*(?:[-*+]|\d+[.)]) |\(\d{4}-\d\d-\d\d\)$")
+_FRAME = re.compile(  # a topic entry's stamp, a list mark, a fact's date
+    r"^\s*(?:\*\*\d{4}-[^*]+\*\* \[\w+\] )?(?:(?:\\?[-*+]|\d+[.)]) )?|\(\d{4}-\d\d-\d\d\)$"
+)
 _TELLING = re.compile(r"\w+|[+#<>=?%$€£]|-(?=\d)")
 _OUTCOME = " → "
 _SHORT = 30  # bytes; "All tests pass" says something new after each new request
@@ -59,6 +61,8 @@ class Said:
 
 def _is_same_matter(item: Item, other: Item) -> bool:
     """The same words are another fact in another project or channel, or about another subject."""
+    if item.kind == other.kind == "topic":
+        return (item.path, item.time) == (other.path, other.time)
     if item.kind == other.kind == "fact" and item.path == other.path:
         return (item.heading, item.project) == (other.heading, other.project)
     here, there = item.project or item.channel, other.project or other.channel
@@ -76,5 +80,5 @@ def _split(line: str, item: Item) -> tuple[str, list[str]]:
 
 def _key(sentence: str) -> str:
     """Empty for a fact's date, which is not said by itself."""
-    bare = _LIST_MARK_OR_DATE.sub("", sentence)
+    bare = _FRAME.sub("", sentence)
     return " ".join(_TELLING.findall(bare.casefold())) or bare.strip()
