@@ -112,6 +112,20 @@ def test_text(base, ours, theirs, expected):
     assert merged(base, ours, theirs) == expected
 
 
+@pytest.mark.parametrize(
+    ("path", "frame"),
+    [
+        ("memory/2026-03-02.md", "# Captain's Log\n"),
+        ("memory/topics/kiln.md", "# Kiln\n*Started: 2026-03-02*\n\n## Summary\n\n## Timeline\n"),
+    ],
+)
+def test_what_outlives_its_deleted_file_keeps_the_title(path, frame):
+    old, new = map(FORMATS[path], (1, 2))
+    for sides in ((frame + old + new, None), (None, frame + old + new)):
+        assert merged(frame + old, *sides, path) == frame + new
+    assert merge(path, (frame + old + new).encode(), (frame + old).encode(), None) is None
+
+
 def test_a_fact_that_both_replaced_is_kept_twice_and_marked():
     facts = (f"- Firing is on {day} <!-- gitmem id={day} -->\n" for day in ("Mon", "Tue", "Wed"))
     text = merged(*facts)

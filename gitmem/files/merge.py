@@ -9,6 +9,7 @@ from itertools import count
 
 from gitmem.files import context, disputes, layout, marker, merge_json, pieces, topic
 from gitmem.files.alignment import Version, align
+from gitmem.files.differences import is_date_line
 from gitmem.files.pieces import Piece
 
 _STAMP = re.compile(r"(?i)[*_]*(?:Last updated|Reminder)[*_]*:.*\d{4}-\d\d-\d\d")
@@ -54,11 +55,21 @@ def _merge_text(path: str, *texts: str) -> str:
     numbers = count(disputes.next_number(*texts))
     base, ours, theirs = (pieces.split(path, text) for text in texts)
     merged = _merge_pieces(base, ours, theirs, kind == "long_term", numbers)
+    if not all(texts[1:]) and any(piece.text for piece in merged):
+        # What outlives the deletion of its file still needs the file's title and form.
+        content = [piece for piece in base if not _is_frame(piece, kind)]
+        merged = _merge_pieces(content, ours, theirs, kind == "long_term", numbers)
     stamps = [piece for piece in merged if context.FOOTER.match(piece.text)]
     if kind == "channel_context" and len(stamps) > 1:
         latest = max(stamps, key=_time)
         merged = [piece for piece in merged if piece is latest or piece not in stamps]
     return topic.settled(pieces.join(merged)) if kind == "topic" else pieces.join(merged)
+
+
+def _is_frame(piece: Piece, kind: str | None) -> bool:
+    if piece.role == "heading":
+        return kind == "topic" or (piece.line == 1 and piece.text.startswith("# "))
+    return is_date_line(piece.plain)
 
 
 def _merge_pieces(
