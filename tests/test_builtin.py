@@ -1,4 +1,5 @@
 from datetime import UTC, date, datetime
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -112,6 +113,19 @@ def test_a_short_message_is_kept_in_any_script(text):
 
 def test_the_number_of_a_list_item_is_no_sentence():
     assert sentences("99. Load the kiln\n100. Fire it") == ["Load the kiln", "Fire it"]
+
+
+def test_a_coding_agents_outcome_is_never_put_under_another_request():
+    messages = []
+    for n, part in enumerate(["flue", "lid", "cone", "shelf", "door", "relay", "vent", "plug"] * 2):
+        outcome = f"Replaced {part}{n} with a Kanthal {part.upper()}-{n} from {part.title()}co."
+        for role, text in (("user", f"see to the {part}"), ("assistant", outcome)):
+            messages.append(Message(text, TUESDAY, role, text, "shop", project="shop"))
+    lines = builtin.summarise(messages, Background()).text.splitlines()
+    outcomes = [(asked, line) for asked, line in pairwise(lines) if "Replaced" in line]
+    assert 3 < len(outcomes) < 16
+    for asked, line in outcomes:
+        assert line.count("Replaced") == 1 and f"Replaced {asked.split()[-1][:-1]}" in line
 
 
 def test_code_alone_is_named_and_small_talk_is_nothing():

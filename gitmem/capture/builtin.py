@@ -86,8 +86,11 @@ def _pick(found: list[Sentence], earlier: list[str]) -> list[Sentence]:
         together = [sentence, sentence.answer] if sentence.answer else [sentence]
         text = " ".join([part.who + part.text for part in together])
         cost = size(text) + len(together)
-        if used + cost <= limit and text not in said and not _is_old(together, earlier):
-            picked.update(together)
+        request = [sentence.request] if sentence.request and sentence.request not in picked else []
+        cost += sum(size(part.who + part.text) + 1 for part in request)
+        is_new = text not in said and not picked.issuperset(together)
+        if used + cost <= limit and is_new and not _is_old(together, earlier):
+            picked.update(together, request)
             said.add(text)
             used += cost
     return [sentence for sentence in found if sentence in picked]

@@ -53,6 +53,7 @@ class Sentence:
     by_agent: bool = False
     is_stated: bool = False  # An explicit decision, or a request to be reminded.
     answer: "Sentence | None" = None
+    request: "Sentence | None" = None  # What a coding agent was working on when it said this.
 
 
 Turn = list[Sentence]
@@ -72,6 +73,8 @@ def read_turns(messages: Sequence[Message]) -> list[Turn]:
     if is_with_agent(messages):
         _mute_retellings(turns)
         _favour_requests_and_outcomes(turns)
+    if any(message.project for message in messages):
+        _link_requests(turns)
     return turns
 
 
@@ -139,6 +142,17 @@ def _link_answers(turns: list[Turn]) -> None:
             question.score *= 6 if question.by_agent else 1
         for sentence in reply[:2]:
             sentence.score *= 1.4
+
+
+def _link_requests(turns: list[Turn]) -> None:
+    """An outcome that is picked without its request reads as the answer to the one before."""
+    request = None
+    for turn in turns:
+        if turn[0].by_agent:
+            for sentence in turn:
+                sentence.request = request
+        elif gist := _gist(turn):
+            request = gist[0]
 
 
 def _mute_retellings(turns: list[Turn]) -> None:
