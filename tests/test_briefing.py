@@ -226,3 +226,10 @@ def test_the_next_task_due_leads_and_a_groups_task_says_whose_it_is(memory):
 def test_with_no_room_to_name_files_the_sections_left_out_are_named(memory):
     busy(memory)
     assert "(Active context" in memory.out("bootstrap", "--budget", 100).partition("## Left out")[2]
+
+
+def test_what_just_fits_is_not_left_out_to_make_room_for_saying_so(memory):
+    memory.write("MEMORY.md", "".join(f"- Shelf {n} holds batch {n * 7}.\n" for n in range(100)))
+    whole = memory.out("bootstrap")
+    tight = memory.out("bootstrap", "--budget", tokens.count(whole) + 10)
+    assert tight.count("Shelf") == 100 and "Left out" not in tight

@@ -69,15 +69,19 @@ class Fitter:
     def size(self, text: str) -> float:
         return max(tokens.count(text), len(text.encode()) * self._tokens_per_byte)
 
-    def fill(self, sections: list[Section], room: float) -> None:
-        """Room that nobody wants goes to the first section, if it had to cut something."""
+    def fill(self, sections: list[Section], room: float, for_footer: float) -> None:
+        """Spare room goes to what the first section cut, and the footer's to a last few pieces."""
+        room -= for_footer
         spare = self._share_out(sections, room)
         if spare > _LEAST_TO_CUT_TO and any(p.is_cut for p in sections[0].chosen.values()):
             sections[0].share += spare / self.budget
             self._said, self._taken = Said(), []
             for section in sections:
                 section.chosen, section.repeats = {}, set()
-            self._share_out(sections, room)
+            spare = self._share_out(sections, room)
+        rest = sum(len(piece.text) for section in sections for piece in section.left_out())
+        if 0 < rest < 5 * (spare + for_footer):
+            self._share_out(sections, spare + for_footer)
 
     def _share_out(self, sections: list[Section], room: float) -> float:
         """Each section gets its share, in order; then each may have what remains."""
