@@ -157,3 +157,7 @@ def test_a_sha256_repository_works(machine):
     machine.run("capture")
     assert "1200 degrees" in machine.git("show", "HEAD:memory/2026-03-02.md")
     machine.assert_clean()
+
+
+def test_with_nothing_to_read_the_next_step_is_not_capture(machine):
+    assert "Next: gitmem bootstrap" in machine.out("init", machine.root, "--source", "none")

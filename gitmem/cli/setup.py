@@ -57,7 +57,8 @@ def init(
     _describe_summariser(memory, may_ask=not (yes or is_known) and sys.stdin.isatty())
     for check in outside.health(memory):
         warn(check.text)
-    print("Next: gitmem capture, then gitmem bootstrap. To keep it running: gitmem install")
+    first = "gitmem capture, then " if intake.configured(memory) else ""
+    print(f"Next: {first}gitmem bootstrap. To keep it running: gitmem install")
 
 
 def _describe_sources(memory: Memory, choice: choose.Choice) -> None:
