@@ -70,9 +70,8 @@ def _describe_sources(memory: Memory, choice: choose.Choice) -> None:
     for other in choice.found:
         if other not in sources and other._replace(agent="") not in sources:
             flag = f" --agent {other.agent}" if other.agent else ""
-            print(
-                f"Also found, and not read. To add it: gitmem source add {other.kind}:{other.path}{flag}"
-            )
+            command = f"gitmem source add {other.kind}:{other.path}{flag}"
+            print(f"Also found, and not read. To add it: {command}")
 
 
 def _describe_summariser(memory: Memory, may_ask: bool) -> None:
