@@ -135,3 +135,23 @@ def test_runs_under_a_clock_that_was_ahead_neither_use_up_nor_lift_the_daily_cap
     opened = Memory(memory.root)
     runs.record(opened, "capture", [], tokens=7)
     assert runs.tokens_spent(opened) == runs.last(opened, "capture")["tokens"] == 7
+
+
+@pytest.mark.parametrize("command", [["capture"], ["note", "Fired to 1200 degrees."]])
+def test_a_plain_commit_that_sweeps_up_a_change_neither_loses_nor_doubles_it(memory, command):
+    """`git commit` reads the index again after it has let go of the lock."""
+    git = shutil.which("git")
+    (memory.home / "bin/git").write_text(f"""#!/bin/sh
+case "$*" in *update-ref*) (
+  rm "$0"; cd "$2"; cp .git/index .git/copy; tree=$(GIT_INDEX_FILE=.git/copy {git} write-tree)
+  {git} update-ref HEAD $({git} commit-tree -p HEAD -m Mine $tree)) ;;
+esac
+exec {git} "$@"
+""")
+    (memory.home / "bin/git").chmod(0o755)
+    memory.say("We fired the kiln to 1200 degrees.")
+    memory.run(*command)
+    notes = "".join(path.read_text() for path in memory.root.glob("memory/2*.md"))
+    assert notes.count("1200 degrees") == 1 and memory.subjects()[0] == "Mine"
+    assert memory.transcripts().count("1200 degrees") == (command == ["capture"])
+    memory.assert_clean()

@@ -13,7 +13,7 @@ from gitmem.memory import outside
 from gitmem.memory.change import Change
 from gitmem.memory.journal import Journal
 from gitmem.memory.memory import Memory
-from gitmem.store import commits
+from gitmem.store import commits, graph
 from gitmem.store.disk import lock
 from gitmem.store.git import Status
 from gitmem.store.staging import Staging
@@ -131,6 +131,10 @@ def _land(change: Change, staging: Staging, unstaged: list[str]) -> bool:
             staging.match(commit, paths)
         if landed and commits.move_branch(git, change.start, commit):
             journal.apply(memory)
+        elif landed and paths and graph.diff(git, commit, "HEAD").keys().isdisjoint(paths):
+            # A `git commit` took those entries as its own. Only a merge or a forget is left to do.
+            journal.apply(memory)
+            landed = change.head == change.start and not any(d.merges for d in change.drafts)
         else:
             landed = False
             if index_is_ours:
