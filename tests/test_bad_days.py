@@ -87,7 +87,7 @@ def test_forget_destroys_the_packs_that_a_killed_git_left(memory):
     memory.run("note", "The code word is zorblax.")
     memory.git("repack", "-ad")
     [pack] = memory.root.glob(".git/objects/pack/*.pack")
-    pack.with_suffix(".keep").write_text("fetch-pack 4711 on kiln\n")
+    pack.with_suffix(".keep").touch()
     half_made = shutil.copy(pack, pack.with_name(f".tmp-4711-{pack.name}"))
     memory.run("forget", "zorblax", "--yes")
     assert b"zorblax" not in all_bytes(memory.root) and not half_made.exists()

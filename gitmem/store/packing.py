@@ -10,8 +10,6 @@ from gitmem.store.git import Git, GitError
 _MOST_LOOSE = 500
 _MOST_PACKS = 12
 _LEFTOVERS = ("ORIG_HEAD", "FETCH_HEAD", "COMMIT_EDITMSG", "fast_import_crash_*", "gitmem/index")
-# These shield a new pack until its refs are set, and for ever if they are killed before that.
-_PASSING_KEEPS = (b"fetch-pack ", b"receive-pack ", b"fast-import")
 _PATIENCE_SECONDS = 600
 
 
@@ -47,9 +45,8 @@ def purge(git: Git) -> None:
         for path in git.folder.glob(pattern):
             path.unlink()
     packs = git.folder / "objects" / "pack"
-    for keep in packs.glob("*.keep"):
-        if keep.read_bytes().startswith(_PASSING_KEEPS):
-            keep.unlink()
+    for keep in packs.glob("*.keep"):  # a fetch that fails leaves one, which gc obeys for ever
+        keep.unlink(missing_ok=True)
     for pack in packs.glob("*.pack"):
         if not pack.with_suffix(".idx").exists():  # half made, and so unknown to gc
             pack.unlink(missing_ok=True)
