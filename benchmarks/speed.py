@@ -1,7 +1,6 @@
 """Each command as a whole process, at three ages of history, beside qmd, git and bare Python."""
 
 import json
-import sys
 import tempfile
 from datetime import UTC, datetime
 from functools import partial
@@ -70,6 +69,7 @@ def qmd_write(root):
 def prepare(folder, age):
     root = history(folder / age / "memory", AGES[age], folder / age)
     (root.parent / "chat.jsonl").touch()
+    read(root, ["config", "set", "long_term_budget", "20000"])
     read(root, ["source", "add", f"jsonl:{root.parent}/chat.jsonl"])
     capture(root)
     return root
@@ -88,7 +88,7 @@ def main(folder):
     roots = {age: prepare(folder, age) for age in AGES}
     year, home = roots["year"], roots["year"].parent
     peers = {
-        "python -c pass": partial(once, [sys.executable, "-c", "pass"], home),
+        "python -c pass": partial(once, [Path(GITMEM).with_name("python"), "-c", "pass"], home),
         "gitmem --version": partial(once, [GITMEM, "--version"], home),
         "git log -20": partial(once, ["git", "log", "-20"], home, year),
         "git blame": partial(once, ["git", "blame", "MEMORY.md"], home, year),

@@ -64,3 +64,8 @@ def test_a_codex_fork_adds_only_its_own_turn_on_its_own_day(memory):
     monday, tuesday = map(memory.read, sorted(memory.root.glob("memory/transcripts/*")))
     assert monday.count("port 81") == 1 and "TLS" not in monday
     assert tuesday.count("TLS") == 1 and "port 81" not in tuesday
+
+
+def test_an_ambiguous_due_date_is_named(memory):
+    memory.write("memory/pending_tasks.json", '[{"id": "t1", "title": "Pay", "due": "03/04/2026"}]')
+    assert "03/04/2026" in memory.run("task", "list").stderr

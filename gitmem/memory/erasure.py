@@ -168,8 +168,8 @@ def sweep(memory: Memory) -> list[str]:
         for old in erasure.old_commits
     ):
         return [
-            "The old history is still in this repository, held by a stash, another worktree or a "
-            ".keep file. Remove that, then run: git gc --prune=now"
+            "The old history is still in this repository, held by a stash or another worktree. "
+            "Remove that, then run: git gc --prune=now"
         ]
     return []
 

@@ -5,7 +5,7 @@ from datetime import date, datetime
 from gitmem.errors import GitmemError, UsageError
 from gitmem.files import layout
 from gitmem.files.facts import gist
-from gitmem.files.tasks import PRIORITIES, STATUSES, Task, TaskFile
+from gitmem.files.tasks import DUE, PRIORITIES, STATUSES, Task, TaskFile
 from gitmem.files.text import one_line
 from gitmem.memory.audience import Audience
 from gitmem.memory.change import Change
@@ -30,6 +30,9 @@ def listed(memory: Memory, audience: Audience, status: str = "open") -> list[Tas
         if status in ("all", task.status, "open" if task.status != "done" else "")
         and (not audience.project or task.get("project") in ("", audience.project))
     ]
+    for task in tasks:
+        if (typed := task.get(*DUE)) and not task.due:
+            memory.notices.append(f'Task {task.id} is due "{typed}". Write that as YYYY-MM-DD.')
     return sorted(tasks, key=urgency)
 
 

@@ -8,6 +8,7 @@ from gitmem.secrets.page import Page, regex
 from gitmem.secrets.values import Value, fits, read_value
 
 _REACH = 120
+_NOT_A_PLAIN_WORD = r"""(?<=[\s(:/])(?:["'`]|(?![^\W\d_]++[.,;]?\s)[^\s/:]{6})"""
 _WITH = ("with ", "using ", "mit ", "con ", "avec ", "com ", "and ")
 _WIFI = ("wifi", "wlan", "ssid")
 _PAIRS = (
@@ -29,7 +30,7 @@ def login_passwords(page: Page, label: Label, limit: int) -> Iterator[Value]:
     # Every shape below has a digit, a quote or a hyphen inside a word of some length.
     if not regex(r"""[^\W\d]\S?\d|\d[^\s\d]|"|\w-\w+-""").search(page.text, label.end, end):
         return
-    for start in regex(r"""(?<=[\s(:/])(?:["'`]|[^\s/:]{6})""").finditer(page.text, label.end, end):
+    for start in regex(_NOT_A_PLAIN_WORD).finditer(page.text, label.end, end):
         value = read_value(page.text, start.start())
         if value and _is_password(label, page.before(value.start - value.quoted, 60), value):
             yield value

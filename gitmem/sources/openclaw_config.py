@@ -52,11 +52,6 @@ def config_path(state: str, env: Mapping[str, str]) -> Path:
     return Path(state, "openclaw.json")
 
 
-def parse_config(path: Path) -> Config:
-    """One file as it is written, with `$include` and `${VAR}` left in place."""
-    return _as_config(_parse(path), path)
-
-
 def load_config(state: str, env: Mapping[str, str]) -> Config:
     """The settings in force. Empty if there is no config file."""
     path = config_path(state, env)
