@@ -17,6 +17,7 @@ from pathlib import Path
 from harness import GITMEM, compare, environment, once
 
 from gitmem.files import topic
+from gitmem.secrets import redact
 
 ENTRIES, WRITERS, EACH = 10_000, 20, 25
 ENTRY = re.compile(
@@ -50,7 +51,7 @@ def speed(home):
     homes = {name: home / name for name in ("new", "short", "long")}
     roots = {name: new_memory(folder) for name, folder in homes.items()}
     (roots["long"] / "memory/topics").mkdir()
-    (roots["long"] / "memory/topics/long.md").write_text(long_topic("long"), "utf-8")
+    (roots["long"] / "memory/topics/long.md").write_text(redact(long_topic("long")), "utf-8")
     numbers = itertools.count()
 
     def add(which, name):

@@ -233,3 +233,13 @@ def test_what_just_fits_is_not_left_out_to_make_room_for_saying_so(memory):
     whole = memory.out("bootstrap")
     tight = memory.out("bootstrap", "--budget", tokens.count(whole) + 10)
     assert tight.count("Shelf") == 100 and "Left out" not in tight
+
+
+def test_an_undone_capture_is_not_the_last_exchange(memory):
+    memory.say("Please price the rye loaves for the market.", minutes_ago(90))
+    memory.run("capture")
+    memory.say("We decided to hire Quenby for the summer.", minutes_ago(5))
+    memory.run("capture")
+    memory.run("undo")
+    briefing = memory.out("bootstrap")
+    assert "Quenby" not in briefing and "rye loaves" in briefing

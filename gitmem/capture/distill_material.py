@@ -230,8 +230,13 @@ def with_owners_words(change: Change, material: list[Evidence]) -> list[Evidence
         reader = Change(change.memory, change.head)  # a change keeps every file that it reads
         for record, window in zip(day, windows.from_transcripts(reader, day, set()), strict=True):
             said[record.of] = tuple(
-                replace(message, text=message.text[:_LONGEST_MESSAGE])
+                _shortened(message)
                 for message in window[0].messages
                 if message.role == "user" and message.id not in settled
             )
     return [replace(each, said=said.get(each.item.id, ())) for each in material]
+
+
+def _shortened(message: Message) -> Message:
+    is_short = len(message.text) <= _LONGEST_MESSAGE
+    return message if is_short else replace(message, text=message.text[:_LONGEST_MESSAGE])

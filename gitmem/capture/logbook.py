@@ -12,7 +12,7 @@ from gitmem.files.text import plural
 from gitmem.memory.change import Change
 
 _CAPTAINS_LOG_WINDOW = timedelta(minutes=30)
-_EARLIER_CHARACTERS = 12_000
+_EARLIER_CHARACTERS = 8_000
 
 
 def log_path(conversation: Conversation) -> str:

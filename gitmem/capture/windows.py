@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from dataclasses import dataclass
+from datetime import datetime, timedelta, tzinfo
 from functools import cached_property
 
 from gitmem.files import layout, ledger, transcript
@@ -74,10 +74,11 @@ def from_transcripts(change: Change, records: list[Record], shared: set[str]) ->
             day = start.date()
             text = change.text(layout.transcript(day)) or ""
             found = {placed.message.id: placed.message for placed in transcript.messages(text, day)}
-        messages = [
-            replace(found[id_], time=localise(found[id_].time, zone))
-            for id_ in record.ids
-            if id_ in found
-        ]
+        messages = [_in_zone(found[id_], zone) for id_ in record.ids if id_ in found]
         origin = (record.channel, record.project, record.channel in shared)
         yield [Conversation(start, *origin, record.ids, messages, is_new=False)]
+
+
+def _in_zone(message: Message, zone: tzinfo | None) -> Message:
+    time = localise(message.time, zone)
+    return Message(message.id, time, message.role, message.text, message.channel, message.speaker)

@@ -77,7 +77,8 @@ def entries(text: str) -> Iterator[Placed]:
         if line.startswith("## ") and _HEADING.match(line):
             start = at
         elif start is not None and "<!-- gitmem" in line:
-            if entry := _entry("\n".join(lines[start + 1 : at]), line):
+            entry = _entry("\n".join(lines[start + 1 : at]), line)
+            if entry:
                 closed = lines[at + 1 : at + 3] == ["", "---"]
                 yield Placed(entry, start + 1, at + (3 if closed else 1))
                 start = None

@@ -32,7 +32,9 @@ class Placed(NamedTuple):
 def render(message: Message) -> str:
     speaker = one_line(message.speaker.replace("|", "/"), 80)
     header = f"{message.time:%H:%M:%S %z} [{message.role}] {speaker}".rstrip()
-    text = re.sub(f"(?m)^(?={_STRUCTURE})", r"\\", message.text)
+    text = message.text
+    if "---" in text or "[user]" in text or "[assistant]" in text:
+        text = re.sub(f"(?m)^(?={_STRUCTURE})", r"\\", text)
     return f"{header} | {message.channel} | {message.id}\n{text}\n---\n"
 
 

@@ -1,6 +1,6 @@
 """The one door for reading, which applies the audience and the redaction."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from gitmem.errors import GitmemError, UsageError
 from gitmem.files import items, layout, when
@@ -54,6 +54,17 @@ class View:
             return self.memory.now()
         stamp = self.memory.git.text("log", "-1", "--format=%cI", self.commit)
         return datetime.fromisoformat(stamp).astimezone(self.memory.zone)
+
+    def undone(self, ids: list[str]) -> set[str]:
+        """Undo leaves messages in their transcript, and names them in the ledger."""
+        ledger = self.memory.ledger
+        undone = ledger.withdrawn(ids) if ids else set()
+        if undone and self.commit:
+            then = self.time() + timedelta(seconds=1)
+            for record in ledger.naming(undone):
+                if record.type == "undone" and datetime.fromisoformat(record.time) > then:
+                    undone.difference_update(record.ids)
+        return undone
 
     def _text(self, path: str, tail: int = 0) -> str | None:
         memory = self.memory

@@ -112,7 +112,8 @@ def _captured(view: View, preferred: str) -> list[Item]:
     for day in sorted(filter(None, days), reverse=True):
         for tail in (_TRANSCRIPT_TAIL, 0):
             found = [i for i in view.items(layout.transcript(day), tail) if i.channel in channels]
-            found = sorted(found + said, key=_by_time)
+            undone = view.undone([item.id for item in found])
+            found = sorted([item for item in found if item.id not in undone] + said, key=_by_time)
             found = [item for item in found if item.channel == found[-1].channel]
             if _start_of_exchange(found):
                 return found

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple
 
 from gitmem.errors import UsageError
@@ -76,7 +76,7 @@ def search(view: View, text: str, limit: int = 10, filters: Filters | None = Non
     shared = shared_channels(memory) if from_channels else set()
     best = ordering.order(scored, limit, shared)
     hits = []
-    undone = _undone(view, [each.item.id for each in best if each.item.kind == "message"])
+    undone = view.undone([each.item.id for each in best if each.item.kind == "message"])
     for each in best:
         item = each.item
         how, commit = gone.get((item.path, item.line, item.text), ("", ""))
@@ -116,18 +116,6 @@ def _report_problems(view: View, held: list[Shelf]) -> None:
     for index, hidden in () if view.audience.shared else held:
         problems = (text for path, text in index.problems().items() if path not in hidden)
         view.problems += [problem for problem in problems if problem not in view.problems]
-
-
-def _undone(view: View, ids: list[str]) -> set[str]:
-    """Undo leaves messages in their transcript, and names them in the ledger."""
-    ledger = view.memory.ledger
-    undone = ledger.withdrawn(ids) if ids else set()
-    if undone and view.commit:
-        then = view.time() + timedelta(seconds=1)
-        for record in ledger.naming(undone):
-            if record.type == "undone" and datetime.fromisoformat(record.time) > then:
-                undone.difference_update(record.ids)
-    return undone
 
 
 def _described(view: View, hits: list[Hit], asked: query.Query, shared: set[str]) -> Iterator[Hit]:

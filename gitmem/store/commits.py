@@ -22,10 +22,9 @@ class Draft:
 
 def build(git: Git, parent: str | None, drafts: Sequence[Draft]) -> str:
     """Store the drafts as a chain of commits that no ref points to yet, and return the last."""
-    stream = b"".join(_stream(parent, drafts))
     # Git unpacks so small a pack at once, so compressing it well would be wasted.
     command = ("-c", "pack.compression=1", "fast-import", "--quiet", "--done")
-    return git.run(*command, stdin=stream).decode().strip()
+    return git.feed(*command, chunks=_stream(parent, drafts)).decode().strip()
 
 
 def _stream(parent: str | None, drafts: Sequence[Draft]) -> Iterator[bytes]:

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import weakref
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -87,7 +88,7 @@ class Git:
         remote: Path | None = None,
     ) -> bytes:
         """`timeout` is how long git may stay silent. `remote` is a folder that it also locks."""
-        name = next(word for word in args if word[:1] != "-" and "=" not in word)
+        name = _name(args)
         if name in _READ_THE_INDEX and "GIT_INDEX_FILE" not in (env or {}):
             self.mend_index()
         for _ in range(_LOCK_RETRIES):
@@ -104,6 +105,17 @@ class Git:
             if not (b"File exists" in stderr and self._outwait(error, remote)):
                 break
         raise error
+
+    def feed(self, *args: str, chunks: Iterable[bytes]) -> bytes:
+        """For a command that prints little. `run` would write much input 4 KB at a time."""
+        with self.start(*args) as process:
+            assert process.stdin
+            with suppress(BrokenPipeError):  # its exit status says why
+                process.stdin.writelines(chunks)
+            stdout, stderr = process.communicate()
+        if process.returncode:
+            raise GitError(_name(args), process.returncode, stderr, stdout)
+        return stdout
 
     def _outwait(self, error: GitError, remote: Path | None) -> bool:
         own = self.root / self.text("rev-parse", "--git-common-dir")
@@ -204,6 +216,10 @@ class Git:
     def ignored(self, paths: Iterable[str]) -> list[str]:
         names = b"".join(os.fsencode(path) + b"\0" for path in paths)
         return self.paths("check-ignore", "--stdin", "-z", stdin=names, ok=(0, 1))
+
+
+def _name(args: Iterable[str]) -> str:
+    return next(word for word in args if word[:1] != "-" and "=" not in word)
 
 
 def _outlast(

@@ -67,7 +67,7 @@ class Ledger:
 
     def withdrawn(self, ids: Iterable[str]) -> set[str]:
         """Those of `ids` that are forgotten, or undone and not restored since."""
-        wanted = set(ids)
+        wanted = self.known(ids, "undone", "forgotten")
         balance: Counter[str] = Counter()
         weights = {"undone": 1, "restored": -1, "forgotten": 10**6}
         for record in self.naming(wanted):
