@@ -20,7 +20,7 @@ def health(memory: Memory) -> Iterator[Check]:
         place = settings["model_command"] or settings["base_url"] or "OpenAI"
         yield Check("Summariser", f"{settings.model_name}, through {place}")
     else:
-        yield Check("Summariser", "built-in; nothing leaves this machine")
+        yield Check("Summariser", "built-in, with no model")
     today, month = runs.tokens_spent(memory), runs.tokens_spent(memory, days=30)
     cap = settings.number("daily_token_cap")
     yield Check("Tokens spent", f"{today:,} today (the cap is {cap:,}), {month:,} in 30 days")

@@ -63,7 +63,9 @@ def search(
         when.parse(since, memory.zone) if since else None,
         when.parse(until, memory.zone, end_of_day=True) if until else None,
         tuple(name.strip().lower() for names in kind or () for name in names.split(",")),
-        *(topic, speaker, history),
+        topic,
+        speaker,
+        history,
     )
     if filters.since and filters.until and filters.since > filters.until:
         raise UsageError("--since is later than --until. Swap them.")

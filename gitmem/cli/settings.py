@@ -34,6 +34,8 @@ def add_source(spec: Spec, agent: Agent = "") -> None:
     added = choose.parse(spec, agent, memory.settings.env)
     intake.configure(memory, [*intake.configured(memory), added])
     print(f"Reading {intake.describe(added)}. Next: gitmem capture")
+    if added.kind == "gateway":
+        print("If only you reach its main chat, run: gitmem channel set agent:main:main private")
 
 
 @source.command("remove", epilog="Example: gitmem source remove codex")

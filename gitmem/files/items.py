@@ -55,7 +55,13 @@ def parse(path: str, text: str, zone: tzinfo | None) -> list[Item]:
 def _messages(path: str, text: str, day: date) -> Iterator[Item]:
     for message, line, end in transcript.messages(text, day):
         yield Item(
-            *(path, line, end, "message", message.text, message.time, message.id),
+            path,
+            line,
+            end,
+            "message",
+            message.text,
+            message.time,
+            message.id,
             channel=message.channel,
             speaker=message.who,
             heading=message.role,
@@ -78,8 +84,15 @@ def _tasks(path: str, text: str) -> Iterator[Item]:
                 position, line = found, line + text.count("\n", position, found)
         note = task.get("note")
         yield Item(
-            *(path, line, line, "task", f"{task.title} ({note})" if note else task.title),
-            *(task.created, task.id, task.get("channel"), task.get("project")),
+            path,
+            line,
+            line,
+            "task",
+            f"{task.title} ({note})" if note else task.title,
+            task.created,
+            task.id,
+            task.get("channel"),
+            task.get("project"),
             heading=task.status,
         )
 
@@ -103,8 +116,15 @@ def _blocks(
                 continue
         text, fields = block.heading if block.level else block.content, block.fields
         yield Item(
-            *(path, block.line, block.end, kind, text, _own_time(text, fields, zone) or when),
-            *(fields.get("id", ""), fields.get("channel", ""), fields.get("project", "")),
+            path,
+            block.line,
+            block.end,
+            kind,
+            text,
+            _own_time(text, fields, zone) or when,
+            fields.get("id", ""),
+            fields.get("channel", ""),
+            fields.get("project", ""),
             heading=block.heading,
             above=above,
         )

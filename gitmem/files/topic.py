@@ -112,8 +112,12 @@ def entries(text: str) -> Iterator[Entry]:
         for block in markdown.blocks(text[start:end], line):
             if (found := _ENTRY.match(block.text)) and (time := read_time(found[1])):
                 yield Entry(
-                    *(time, (found[2] or "").lower(), unhang(block.text[found.end() :])),
-                    *(block.line, block.end, found[1]),
+                    time,
+                    (found[2] or "").lower(),
+                    unhang(block.text[found.end() :]),
+                    block.line,
+                    block.end,
+                    found[1],
                     actor=block.fields.get("actor", ""),
                     id=block.fields.get("id", ""),
                 )

@@ -53,8 +53,16 @@ def described(memory: Memory, stamps: list[Stamp]) -> list[Commit]:
         subject, _, body = memory.redact(printable(message)).strip().partition("\n")
         commits.append(
             Commit(
-                *(stamp.id, moment(memory, stamp), stamp.kind, stamp.actor, stamp.model),
-                *(one_line(subject), body.strip(), stamp.paths, stamp.channels, stamp.parents),
+                stamp.id,
+                moment(memory, stamp),
+                stamp.kind,
+                stamp.actor,
+                stamp.model,
+                one_line(subject),
+                body.strip(),
+                stamp.paths,
+                stamp.channels,
+                stamp.parents,
                 is_cut_off=stamp.id in cut_off,
             )
         )

@@ -133,7 +133,10 @@ class History:
             fields = own_trailers(message)
             kind = fields.get("kind", ["merge" if len(parents) > 1 else "edit"])[0]
             stamp = Stamp(
-                *(id_, parents, int(written), self._name(kind)),
+                id_,
+                parents,
+                int(written),
+                self._name(kind),
                 actor=self._name(fields.get("actor", [author])[0]),
                 model=self._name(fields.get("model", [""])[0]),
                 channels=[self._name(channel) for channel in fields.get("channel", [])],

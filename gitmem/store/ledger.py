@@ -113,7 +113,9 @@ class Ledger:
         rows = self._rows(
             "SELECT DISTINCT substr(time, 1, 10) FROM records"
             " WHERE type = 'captured' AND channel = ? AND time < ? ORDER BY time DESC LIMIT ?",
-            *(channel, f"{until}U", limit),
+            channel,
+            f"{until}U",
+            limit,  # "U" sorts after the "T" of every time on that day
         )
         return [day for (text,) in rows if (day := layout.day_of(text))]
 
