@@ -87,6 +87,8 @@ def test_other_addresses_are_refused(memory, url):
 
 @pytest.fixture
 def ssh_port(tmp_path):
+    if os.geteuid() == 0 and not os.path.isdir("/run/sshd"):
+        pytest.skip("as root, sshd needs the folder /run/sshd")
     for name in ("host", "user"):
         subprocess.run(
             ["ssh-keygen", "-qt", "ed25519", "-N", "", "-f", tmp_path / name], check=True

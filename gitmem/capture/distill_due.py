@@ -67,18 +67,25 @@ def is_material(path: str) -> bool:
 
 
 def is_due(memory: Memory) -> bool:
-    if not memory.settings.is_on("distill"):
+    if not (memory.settings.is_on("distill") and memory.git.resolve("HEAD")):
         return False
     now = memory.now()
-    if last := next(baselines(memory), None):
-        paths = changed_paths(memory, last)
-        is_time = now - last.time >= timedelta(days=memory.settings.number("distill_every"))
-        if not (paths and (is_time or _finished(paths, now.date()) >= _FINISHED_NOTES)):
-            return False
+    last = next(baselines(memory), None) or _start_of_clone(memory)
+    paths = changed_paths(memory, last)
+    is_time = now - last.time >= timedelta(days=memory.settings.number("distill_every"))
+    if not (paths and (is_time or _finished(paths, now.date()) >= _FINISHED_NOTES)):
+        return False
     run = runs.last(memory, "distill")
     if run and run.get("stuck"):  # or a model that keeps failing would be paid every half hour
         return now - datetime.fromisoformat(run["time"]) >= _PAUSE_AFTER_TROUBLE
     return True
+
+
+def _start_of_clone(memory: Memory) -> Baseline:
+    """A shallow clone waits for news of its own, so that cloning alone commits nothing."""
+    root = memory.git.text("log", "-1", "--max-parents=0", "--format=%H %cI", "HEAD", "--")
+    commit, time = root.split()
+    return Baseline(commit, datetime.fromisoformat(time), is_distillation=False, left=())
 
 
 def _finished(paths: set[str], today: date) -> int:
