@@ -34,7 +34,7 @@ class OutOfReach(Refused):
 def read_gateway(
     source: Source, cursors: Mapping[str, Cursor], env: Mapping[str, str]
 ) -> Iterator[Reading]:
-    gateway = Gateway(source.path, env.get("OPENCLAW_GATEWAY_TOKEN", ""))
+    gateway = Gateway(source.path, env.get("OPENCLAW_GATEWAY_TOKEN", ""), source.agent.lower())
     # A fork copies messages, which should come under their own session first.
     for key, session in sorted(_sessions(gateway).items(), key=lambda item: _is_fork(item[1])):
         agent = agent_of(key) or str(session.get("agentId", "main"))

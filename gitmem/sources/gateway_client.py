@@ -21,7 +21,8 @@ class Refused(Exception):
 
 
 class Gateway:
-    def __init__(self, url: str, token: str) -> None:
+    def __init__(self, url: str, token: str, agent: str) -> None:
+        self._agent = agent
         try:
             parts = urlsplit(url.strip())
             host = parts.netloc.rpartition("@")[2]
@@ -42,7 +43,9 @@ class Gateway:
         return self._request(path, None)
 
     def invoke(self, tool: str, **args: Any) -> dict[str, Any]:
-        reply = self._request("/tools/invoke", msgspec.json.encode({"tool": tool, "args": args}))
+        # Where several agents have no default, the gateway must be told whose tool to run.
+        call = {"tool": tool, "args": args} | ({"agentId": self._agent} if self._agent else {})
+        reply = self._request("/tools/invoke", msgspec.json.encode(call))
         details = section(reply, "result", "details")
         if details.get("status") == "forbidden":
             raise Refused(f"{tool} is forbidden; widen OpenClaw's tools.sessions.visibility")
@@ -63,6 +66,8 @@ class Gateway:
             raise unreachable(self.url, "the URL or the token has a stray character") from None
         if status == 401:
             raise unreachable(self.url, "it refused the token in OPENCLAW_GATEWAY_TOKEN")
+        if status == 400 and not self._agent:
+            raise Refused("HTTP 400; if it has several agents, add the source with --agent ID")
         if status != 200:
             raise Refused(f"HTTP {status}")
         if len(data) > LARGEST_REPLY:
