@@ -24,6 +24,7 @@ _NAME = r"[^./\\\x00-\x1f][^/\\\x00-\x1f]*"
 _IN_FOLDER = re.compile(
     rf"(?:{'|'.join(FOLDERS)})/(?:{_NAME}/)*{_NAME}\.(?i:md)|{TRANSCRIPTS}/{_NAME}\.txt|{TASKS}"
 )
+_DAY_FILE = re.compile(r"memory/(?:[-0-9]{10}\.md|transcripts/[-0-9]{10}\.(?:txt|md))")
 _DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(?!\d)", re.ASCII)
 _KIND_BY_FOLDER = {
     f"{TRANSCRIPTS}/": "transcript",
@@ -39,8 +40,13 @@ _KIND_BY_PATH = {ACTIVE_CONTEXT: "context", TASKS: "tasks"} | dict.fromkeys(
 )
 
 
+def is_day_file(path: str) -> bool:
+    """A plain daily log or transcript. After years they are nearly all files, so this is quick."""
+    return _DAY_FILE.fullmatch(path) is not None
+
+
 def is_memory(path: str) -> bool:
-    return path in ROOT_FILES or _IN_FOLDER.fullmatch(path) is not None
+    return is_day_file(path) or path in ROOT_FILES or _IN_FOLDER.fullmatch(path) is not None
 
 
 def is_setting(path: str) -> bool:

@@ -86,7 +86,8 @@ class Memory:
 
     def has_safe_name(self, path: str) -> bool:
         """Whether the name can be stored and shown. Most are too plain to need the detector."""
-        return not _UNPLAIN_NAME.search(path) or self.redact(path) == path
+        is_plain = layout.is_day_file(path) or not _UNPLAIN_NAME.search(path)
+        return is_plain or self.redact(path) == path
 
     def path(self, relative: str) -> Path:
         """Refuses a symbolic link, which could lead anywhere and may have come from a remote."""
