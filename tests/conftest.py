@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.browsing import browsing, live_a_while
 from tests.machine import Machine, environment
 
 settings.register_profile(
@@ -41,3 +42,14 @@ def scratch_environment(tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     for name, value in environment(home).items():
         monkeypatch.setenv(name, value)
+
+
+@pytest.fixture(scope="module")
+def lived(tmp_path_factory):
+    return live_a_while(Machine(tmp_path_factory.mktemp("lived")))
+
+
+@pytest.fixture(scope="module")
+def site(lived):
+    with browsing(lived) as site:
+        yield site

@@ -14,18 +14,7 @@ from gitmem import tokens
 from gitmem.web.links import Links
 from gitmem.web.markup import compared, markup
 from tests.browsing import HOSTILE, browsing, live_a_while
-from tests.machine import Machine, fake_token
-
-
-@pytest.fixture(scope="module")
-def lived(tmp_path_factory):
-    return live_a_while(Machine(tmp_path_factory.mktemp("lived")))
-
-
-@pytest.fixture(scope="module")
-def site(lived):
-    with browsing(lived) as site:
-        yield site
+from tests.machine import fake_token
 
 
 def days_ago(days):

@@ -8,8 +8,7 @@ import socket
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browsing import HOSTILE, browsing, live_a_while
-from tests.machine import Machine
+from tests.browsing import HOSTILE, browsing
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 # Playwright adds --no-sandbox by itself, unless it is asked for the sandbox.
@@ -20,17 +19,6 @@ FLAGS = [
 ]
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
-
-
-@pytest.fixture(scope="module")
-def lived(tmp_path_factory):
-    return live_a_while(Machine(tmp_path_factory.mktemp("lived")))
-
-
-@pytest.fixture(scope="module")
-def site(lived):
-    with browsing(lived) as site:
-        yield site
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,7 @@ from gitmem.memory import audience, topics
 from gitmem.memory.read import View
 from gitmem.memory.tasks import urgency
 from gitmem.recall.fitting import Piece
-from gitmem.recall.recent import concerns
+from gitmem.recall.recent import by_time, concerns
 
 _MOST_MESSAGES = 400
 
@@ -35,7 +35,7 @@ def transcripts(view: View, days: list[date], already: list[Item]) -> list[Piece
         item
         for day in sorted(days)
         for path in (layout.transcript(day), layout.transcript(day).replace(".txt", ".md"))
-        for item in sorted(view.items(path), key=_age)
+        for item in sorted(view.items(path), key=by_time)
         if item.id not in shown and item.channel not in hidden
         if not view.audience.project
         or projects.get(item.channel, "") in ("", view.audience.project)
@@ -77,7 +77,7 @@ def tasks(view: View) -> list[Piece]:
 def outline(view: View, path: str, first: frozenset[str] = frozenset()) -> list[Piece]:
     """A file's items under their headings. Those in `first` lead, then the newest and last."""
     found = [i for i in view.items(path) if concerns(view, i) and not context.FOOTER.match(i.text)]
-    found.sort(key=lambda item: (item.text in first, _age(item), item.line), reverse=True)
+    found.sort(key=lambda item: (item.text in first, by_time(item), item.line), reverse=True)
     return [
         Piece(item.text, _label(_where(view, item)), item.heading, (path, item.line), item)
         for item in found
@@ -105,14 +105,14 @@ def notes(view: View, by_day: dict[date, list[Item]]) -> list[Piece]:
                 label = label.rstrip() + "\n"
             group = item.heading if str(day) in item.heading else f"{day} {item.heading}".strip()
             pieces.append(
-                Piece(item.text, label, group, (day, _age(item), item.path, item.line), item)
+                Piece(item.text, label, group, (day, by_time(item), item.path, item.line), item)
             )
     return sorted(pieces, key=lambda piece: piece.order, reverse=True)
 
 
 def elsewhere(view: View, by_day: dict[date, list[Item]]) -> list[Piece]:
     """A line for each other project, and for each shared channel without any of its words."""
-    found = sorted((item for items in by_day.values() for item in items), key=_age)
+    found = sorted((item for items in by_day.values() for item in items), key=by_time)
     latest = {i.project: i for i in found if i.kind != "pointer" and not concerns(view, i)}
     lines = [
         f"{project}: {one_line(item.text.splitlines()[-1].removeprefix('- '), 120)}"
@@ -135,7 +135,7 @@ def by_file(view: View, found: list[Item]) -> list[Piece]:
         if concerns(view, item)
     ]
     pieces.reverse()
-    return sorted(pieces, key=lambda piece: _age(piece.item) or float("inf"), reverse=True)
+    return sorted(pieces, key=lambda piece: by_time(piece.item) or float("inf"), reverse=True)
 
 
 def search_hits(hits: Iterable[Item]) -> list[Piece]:
@@ -167,7 +167,3 @@ def _where(view: View, item: Item) -> str:
 
 def _label(*parts: str) -> str:
     return f"[{joined}] " if (joined := ", ".join(filter(None, parts))) else ""
-
-
-def _age(item: Item | None) -> float:
-    return item.time.timestamp() if item and item.time else 0

@@ -22,6 +22,11 @@ _SHORT_ANSWER = 25  # characters; "yes, do that" means nothing without what came
 _BOOKKEEPING = re.compile(r"\*(?:Started|Last updated|Reminder):")
 
 
+def by_time(item: Item | None) -> float:
+    """A sort key, under which what has no time comes first."""
+    return item.time.timestamp() if item and item.time else 0
+
+
 def concerns(view: View, item: Item | Message) -> bool:
     return not view.audience.project or item.project in ("", view.audience.project)
 
@@ -70,10 +75,10 @@ def last_exchange(view: View) -> list[Item]:
     live = _uncaptured(view)
     said = live
     if not _start_of_exchange(live):
-        said = sorted(_captured(view, live[-1].channel if live else "") + live, key=_by_time)
+        said = sorted(_captured(view, live[-1].channel if live else "") + live, key=by_time)
     start = _start_of_exchange(said) or 1
     said = [item for item in said[: start - 1] if not item.path] + said[start - 1 :]
-    return sorted({item.id: item for item in _pending(view) + said}.values(), key=_by_time)
+    return sorted({item.id: item for item in _pending(view) + said}.values(), key=by_time)
 
 
 def _start_of_exchange(said: list[Item]) -> int:
@@ -81,10 +86,6 @@ def _start_of_exchange(said: list[Item]) -> int:
     requests = [at for at, item in enumerate(said, 1) if item.heading == "user"][-3:]
     telling = [at for at in requests if len(said[at - 1].text) > _SHORT_ANSWER]
     return telling[-1] if telling else requests[0] if len(requests) == 3 else 0
-
-
-def _by_time(item: Item) -> float:
-    return item.time.timestamp() if item.time else 0
 
 
 def _own_channels(view: View) -> list[str]:
@@ -113,7 +114,7 @@ def _captured(view: View, preferred: str) -> list[Item]:
         for tail in (_TRANSCRIPT_TAIL, 0):
             found = [i for i in view.items(layout.transcript(day), tail) if i.channel in channels]
             undone = view.undone([item.id for item in found])
-            found = sorted([item for item in found if item.id not in undone] + said, key=_by_time)
+            found = sorted([item for item in found if item.id not in undone] + said, key=by_time)
             found = [item for item in found if item.channel == found[-1].channel]
             if _start_of_exchange(found):
                 return found
