@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 from functools import lru_cache
 
-from gitmem.files import markdown, marker
+from gitmem.files import markdown, marker, when
 from gitmem.files.markdown import Block
 
 IN_PROGRESS, BLOCKED, COMPLETED = "In Progress", "Blocked / Waiting", "Recently Completed"
@@ -30,8 +30,4 @@ def bullets(text: str) -> tuple[Block, ...]:
 
 def written_at(block: Block) -> datetime | None:
     """None for a line that gitmem did not write."""
-    try:
-        time = datetime.fromisoformat(block.fields["at"])
-    except (KeyError, ValueError):
-        return None
-    return time if time.tzinfo else None
+    return when.stored(block.fields.get("at", ""))

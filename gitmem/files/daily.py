@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import NamedTuple
 
-from gitmem.files import marker
+from gitmem.files import marker, when
 from gitmem.files.text import printable
 
 _REMARKS = "**Remarks:** "
 _STRUCTURE = r"\\*(?: {0,3}#{1,2}\s| {0,3}(?:-{3,}|={3,})\s*$|\*\*Remarks:\*\*)"
 _LINK = re.compile(r"\[[\w ]+\]\(\S+\)")
 _HEADING = re.compile(r"## (?:\d{4}-\d\d-\d\d )?\d\d:\d\d\b")
+_CAPTAINS_HEADING = r"## ((?:[01][0-9]|2[0-3]):[0-5][0-9]) EST *"
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def title(day: date) -> str:
 
 def render(entry: Entry, dated: bool = False) -> str:
     """The text to append, which starts with a blank line."""
-    when = f"{entry.time:%Y-%m-%d %H:%M}" if dated else f"{entry.time:%H:%M}"
+    clock = f"{entry.time:%Y-%m-%d %H:%M}" if dated else f"{entry.time:%H:%M}"
     reference = marker.render(
         id=entry.id,
         at=entry.time.isoformat(timespec="seconds"),
@@ -50,7 +51,7 @@ def render(entry: Entry, dated: bool = False) -> str:
         project=entry.project,
     )
     paragraphs = [
-        f"## {when} {entry.time.tzname()}\n{_escape(entry.text)}",
+        f"## {clock} {entry.time.tzname()}\n{_escape(entry.text)}",
         _REMARKS + _escape(entry.remarks) if entry.remarks else "",
         f"{entry.link} {reference}".lstrip(),
         "---",
@@ -86,37 +87,29 @@ def entries(text: str) -> Iterator[Placed]:
 
 def _entry(body: str, reference: str) -> Entry | None:
     link, fields = marker.split(reference.strip())
-    if link and not _LINK.fullmatch(link):
+    moment = when.stored(fields.get("at", ""))
+    if "id" not in fields or not moment or (link and not _LINK.fullmatch(link)):
         return None
     text, _, remarks = body.partition("\n" + _REMARKS)
-    try:
-        return Entry(
-            id=fields["id"],
-            time=_aware(fields["at"]),
-            text=_unescape(text),
-            remarks=_unescape(remarks),
-            channel=fields.get("channel", ""),
-            project=fields.get("project", ""),
-            kind=fields.get("kind", "entry"),
-            link=link,
-        )
-    except (KeyError, ValueError):
-        return None
-
-
-def _aware(stamp: str) -> datetime:
-    moment = datetime.fromisoformat(stamp)
-    if moment.tzinfo is None:
-        raise ValueError(stamp)
-    return moment
+    return Entry(
+        id=fields["id"],
+        time=moment,
+        text=_unescape(text),
+        remarks=_unescape(remarks),
+        channel=fields.get("channel", ""),
+        project=fields.get("project", ""),
+        kind=fields.get("kind", "entry"),
+        link=link,
+    )
 
 
 def captains_log_times(text: str) -> list[time]:
     """When Captain's Logs wrote its entries. It labels every zone EST."""
-    found = list(re.finditer(r"(?m)^## ([01]\d|2[0-3]):([0-5]\d) EST *$", text))
-    ours = {placed.line for placed in entries(text)} if found else set()
+    if " EST" not in text:
+        return []
+    ours = {placed.line for placed in entries(text)}
     return [
-        time(int(heading[1]), int(heading[2]))
-        for heading in found
-        if text.count("\n", 0, heading.start()) + 1 not in ours
+        time.fromisoformat(heading[1])
+        for number, line in enumerate(text.split("\n"), 1)
+        if (heading := re.fullmatch(_CAPTAINS_HEADING, line)) and number not in ours
     ]

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, tzinfo
+from itertools import zip_longest
 
 from gitmem.files import daily, layout, markdown, transcript
 from gitmem.files.tasks import TaskFile
-from gitmem.files.when import localise
+from gitmem.files.when import localise, start_of
 
-_CLOCK = re.compile(r"(?<![\d:])([01]?\d|2[0-3]):([0-5]\d)(?!\d)")
-_BOLD_DATE = re.compile(r"\*\*(\d{4}-\d\d-\d\d(?: \d\d:\d\d)?)( UTC)?")
+_CLOCK = re.compile(r"(?i)(?<![\d:])([01]?\d|2[0-3]):([0-5]\d)(?!\d)(?::\d\d)?\s?([ap]\.?m\b)?")
+_BOLD_DATE = re.compile(r"(?i)\*\*(\d{4}-\d\d-\d\d)(?:[ T](\d\d?:\d\d)(?::\d\d)?( UTC|Z)?)?")
 _KIND_BY_FILE = {"long_term": "fact", "channel_context": "context", "transcript": "line"}
 
 
@@ -38,17 +39,16 @@ def parse(path: str, text: str, zone: tzinfo | None) -> list[Item]:
     if kind == "tasks":
         return list(_tasks(path, text))
     day = layout.day_of(path) if kind in ("note", "transcript", "summary") else None
-    own = list(_messages(path, text, day) if kind == "transcript" and day else _entries(path, text))
+    own = _messages(path, text, day) if kind == "transcript" and day else _entries(path, text)
+    kind = _KIND_BY_FILE.get(kind, kind)
     lines = text.split("\n")
     items: list[Item] = []
-    next_line = 1
-    for item in [*own, None]:
-        between = lines[next_line - 1 : item.line - 1 if item else None]
-        if any(between):
-            items += _blocks(path, _KIND_BY_FILE.get(kind, kind), between, next_line, day, zone)
-        if item:
-            items.append(item)
-            next_line = item.end + 1
+    done = 0
+    for item in own:
+        items += _blocks(path, kind, lines[done : item.line - 1], done + 1, day, zone)
+        items.append(item)
+        done = item.end
+    items += _blocks(path, kind, lines[done:], done + 1, day, zone)
     return items
 
 
@@ -101,15 +101,14 @@ def _blocks(
     path: str, kind: str, lines: list[str], first: int, day: date | None, zone: tzinfo | None
 ) -> Iterator[Item]:
     """A heading counts as an item only where nothing stands under it to carry it."""
-    midnight = localise(datetime.combine(day, time()), zone) if day else None
+    if not any(lines):
+        return
     found = list(markdown.blocks("\n".join(lines), first))
-    when, above = midnight, ""
-    for block, following in zip(found, [*found[1:], None], strict=False):
+    when, above = day and start_of(day, zone), ""
+    for block, following in zip_longest(found, found[1:]):
         if block.level:
-            clock = _CLOCK.search(block.heading)
-            when = midnight
-            if midnight and clock:
-                when = midnight.replace(hour=int(clock[1]), minute=int(clock[2]))
+            clock = _clock(block.heading)
+            when = day and localise(datetime.combine(day, clock or time.min), zone)
             if following and following.level > block.level:
                 above = f"{above} {block.heading}".lstrip()
             if (following and not following.level) or block.level == 1 or not clock:
@@ -131,10 +130,20 @@ def _blocks(
         above = ""
 
 
+def _clock(heading: str) -> time | None:
+    if not (found := _CLOCK.search(heading)):
+        return None
+    hour, half = int(found[1]), found[3]
+    if half and hour <= 12:
+        hour = hour % 12 + (12 if half[0] in "pP" else 0)
+    return time(hour, int(found[2]))
+
+
 def _own_time(text: str, fields: dict[str, str], zone: tzinfo | None) -> datetime | None:
     stamp = fields.get("at")
     if not stamp and (bold := _BOLD_DATE.match(text)):
-        stamp = bold[1] + ("Z" if bold[2] and ":" in bold[1] else "")
+        day, clock, utc = bold.groups("")
+        stamp = f"{day} {(clock or '0:00').zfill(5)}{'Z' if utc else ''}"
     try:
         return localise(datetime.fromisoformat(stamp), zone) if stamp else None
     except (ValueError, OverflowError):

@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from datetime import date
 from typing import Literal, NamedTuple
 
+from gitmem.files import when
 from gitmem.files.marker import new_id
 
 RecordType = Literal[
@@ -44,8 +46,17 @@ def records(text: str) -> Iterator[Record]:
         try:
             fields = json.loads(line)
             record = Record(**fields | {"ids": tuple(fields.get("ids", ()))})
-        except (ValueError, TypeError, AttributeError):
+        except (ValueError, TypeError, AttributeError, RecursionError):
             continue
-        texts = (*record[:2], *record.ids, *record[3:-1])
-        if all(isinstance(text, str) for text in texts):
+        if _is_sound(record):
             yield record
+
+
+def _is_sound(record: Record) -> bool:
+    names = (record.type, record.of, record.by, record.replaces, record.channel, record.project)
+    try:
+        "".join((*names, *record.ids)).encode()
+        date.fromisoformat(record.time[:10])
+        return when.stored(record.time) is not None
+    except (TypeError, ValueError):  # not text, half a surrogate pair, or no day
+        return False

@@ -1,7 +1,8 @@
 """Dates and times as people type them."""
 
 import re
-from datetime import date, datetime, time, timedelta, timezone, tzinfo
+from datetime import MAXYEAR, MINYEAR, date, datetime, time, timedelta, timezone, tzinfo
+from typing import NamedTuple
 
 from gitmem.errors import UsageError
 from gitmem.files.text import plural
@@ -10,6 +11,15 @@ _SECONDS = {"second": 1, "sec": 1, "minute": 60, "min": 60, "hour": 3600, "day":
 _SECONDS |= {"week": 7 * 86400, "month": 30 * 86400, "year": 365 * 86400}
 _NAMED_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 _DISTANCE = rf"(in )?(\d{{1,4}}|an?|last|next)[ .]?({'|'.join(_SECONDS)})s?(?:[ .]ago)?"
+_YEAR_FIRST = r"\b\d{4}([-/. ])\d\d?\1\d|\d{8}"
+_LONGEST = 100  # characters
+
+
+class _Span(NamedTuple):
+    """The two ends of what somebody named. For a time of day they are the same."""
+
+    first: datetime
+    last: datetime
 
 
 def localise(moment: datetime, zone: tzinfo | None) -> datetime:
@@ -29,28 +39,20 @@ def start_of(day: date, zone: tzinfo | None) -> datetime:
 
 
 def parse(text: str, zone: tzinfo | None, end_of_day: bool = False) -> datetime:
-    """A bare day means its first moment, or with `end_of_day` its last."""
-    now = localise(datetime.now(zone), zone)
-    typed = " ".join(text.lower().split())
-    if typed == "now":
-        return now
-    if distance := re.fullmatch(_DISTANCE, typed):
-        ahead, amount, unit = distance.groups()
-        seconds = (int(amount) if amount.isdecimal() else 1) * _SECONDS[unit]
-        seconds = min(seconds, 50 * _SECONDS["year"])
-        return now + timedelta(seconds=seconds if ahead or amount == "next" else -seconds)
-    for name, offset in _NAMED_DAYS.items():
-        typed = typed.replace(name, str(now.date() + timedelta(days=offset)))
-    try:
-        return localise(_absolute(typed.upper(), now.date(), end_of_day), zone)
-    except (ValueError, OverflowError):
-        raise UsageError(
-            f'Cannot read "{text}" as a date or time. Try 2027-01-02, "2027-01-02 14:30", '
-            'yesterday or "3 days ago".'
-        ) from None
+    """A bare day or month means its first moment, or with `end_of_day` its last.
+
+    "Monday" and "20 December" are the latest that have begun.
+    """
+    first, last = _typed(text, zone, ahead=False)
+    return last if end_of_day else first
 
 
-def written(text: str) -> datetime | None:
+def upcoming(text: str, zone: tzinfo | None) -> date:
+    """The day that something is due: "Monday" and "20 December" are the next ones."""
+    return _typed(text, zone, ahead=True).first.date()
+
+
+def written(text: str, zone: tzinfo | None = None) -> datetime | None:
     """A time in a file, in any spelling that names the year and can mean only one day."""
     try:
         try:
@@ -58,39 +60,92 @@ def written(text: str) -> datetime | None:
         except ValueError:
             if not re.search(r"\b\d{4}\b", text):
                 return None
-            moment = _absolute(text.upper(), date(1970, 1, 1), end_of_day=False)
-        return moment if moment.tzinfo else moment.astimezone()
-    except (ValueError, OverflowError, UsageError):
+            moment = _spelt(text.upper(), date(1970, 1, 1), ahead=True).first
+        return moment if moment.tzinfo else localise(moment, zone)
+    except (ValueError, ArithmeticError, UsageError):
         return None
 
 
-def _absolute(typed: str, today: date, end_of_day: bool) -> datetime:
-    clock = time.max if end_of_day else time.min
-    if re.fullmatch(r"\d{4}-\d\d-\d\d", typed):
-        return datetime.combine(date.fromisoformat(typed), clock)
-    if re.fullmatch(r"\d{1,7}|", typed):
+def stored(stamp: str) -> datetime | None:
+    """A time as gitmem writes it: ISO 8601 with an offset, in a year that every zone can show."""
+    try:
+        moment = datetime.fromisoformat(stamp)
+    except ValueError:
+        return None
+    return moment if moment.tzinfo and MINYEAR < moment.year < MAXYEAR else None
+
+
+def _typed(text: str, zone: tzinfo | None, ahead: bool) -> _Span:
+    now = localise(datetime.now(zone), zone)
+    typed = " ".join(text.lower().split())
+    if (distance := _distance(typed)) is not None:
+        return _Span(now + distance, now + distance)
+    for name, offset in _NAMED_DAYS.items():
+        typed = typed.replace(name, str(now.date() + timedelta(days=offset)))
+    try:
+        first, last = _spelt(typed.upper(), now.date(), ahead)
+        return _Span(localise(first, zone), localise(last, zone))
+    except (ValueError, ArithmeticError):
+        raise UsageError(
+            f'Cannot read "{text}" as a date or time. Try 2027-01-02, "2027-01-02 14:30", '
+            'yesterday or "3 days ago".'
+        ) from None
+
+
+def _distance(typed: str) -> timedelta | None:
+    if typed == "now":
+        return timedelta()
+    if not (found := re.fullmatch(_DISTANCE, typed)):
+        return None
+    ahead, amount, unit = found.groups()
+    seconds = (int(amount) if amount.isdecimal() else 1) * _SECONDS[unit]
+    seconds = min(seconds, 50 * _SECONDS["year"])
+    return timedelta(seconds=seconds if ahead or amount == "next" else -seconds)
+
+
+def _spelt(typed: str, today: date, ahead: bool) -> _Span:
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", typed):  # spares the import of dateutil
+        day = date.fromisoformat(typed)
+        return _Span(datetime.combine(day, time.min), datetime.combine(day, time.max))
+    if re.fullmatch(r"\d{0,7}", typed) or len(typed) > _LONGEST:
         raise ValueError(typed)
 
+    def in_year(year: int) -> _Span:
+        return _within(typed, date(year, 1, 1), date(year, 12, 31))
+
+    first, last = span = in_year(today.year)
+    if (first.year, first.month) != (last.year, last.month):  # it names no month
+        span = _within(typed, today, today)
+        if ahead or span.first.date() <= today:
+            return span
+        return _within(typed, today - timedelta(days=6), today - timedelta(days=6))
+    if ahead:
+        return in_year(today.year + 1) if last.date() < today else span
+    return in_year(today.year - 1) if first.date() > today else span
+
+
+def _within(typed: str, first_day: date, last_day: date) -> _Span:
+    """What the text leaves out is taken from the start of one day, and from the end of another."""
     from dateutil import parser
 
-    def zone_offset(name: str | None, offset: int | None) -> int | None:
-        if name and offset is None:
-            raise UsageError(f'"{name}" could mean several zones. Write an offset, like -05:00.')
-        return offset
+    def read(day: date, clock: time, day_first: bool = False) -> datetime:
+        # dateutil follows POSIX, where UTC+2 is two hours behind.
+        plain = re.sub(r"(?:UTC|GMT)(?=[+-]\d)", "", typed)
+        default = datetime.combine(day, clock)
+        return parser.parse(plain, default=default, dayfirst=day_first, tzinfos=_known_offset)
 
-    def read(default: time, day_first: bool = False) -> datetime:
-        return parser.parse(
-            typed,
-            default=datetime.combine(today, default),
-            dayfirst=day_first,
-            tzinfos=zone_offset,
-        )
+    first, last = read(first_day, time.min), read(last_day, time.max)
+    if not re.search(_YEAR_FIRST, typed) and first != (other := read(first_day, time.min, True)):
+        raise UsageError(f'"{typed}" could be {first:%Y-%m-%d} or {other:%Y-%m-%d}. Write which.')
+    if first.hour == last.hour:  # it names a time of day
+        last = datetime.combine(last, first.timetz())
+    return _Span(first, last)
 
-    moment = read(time.min)
-    if re.match(r"\d\d?[-/.]\d\d?\b", typed) and moment != (other := read(time.min, True)):
-        raise UsageError(f'"{typed}" could be {moment:%Y-%m-%d} or {other:%Y-%m-%d}. Write which.')
-    names_an_hour = read(time.max).hour == moment.hour
-    return moment if names_an_hour else read(clock)
+
+def _known_offset(name: str | None, offset: int | None) -> int | None:
+    if name and offset is None:
+        raise UsageError(f'"{name}" could mean several zones. Write an offset, like -05:00.')
+    return offset
 
 
 def ago(moment: datetime) -> str:
