@@ -5,22 +5,23 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from functools import cached_property
+from itertools import accumulate
 from pathlib import PurePosixPath
 from unicodedata import normalize
 
-from gitmem.files import items, layout, marker, pieces, removal
+from gitmem.files import items, layout, marker, removal, when
 from gitmem.files.pieces import Piece
 from gitmem.files.text import decode
-from gitmem.files.when import localise
 
 _SHORT = 6  # characters; shorter text must be a whole word, or Ann would take planning with her
 # gitmem's own ids, times and links, in which a PIN or a short word could turn up by chance.
-_OWN = re.compile(
-    rf"{marker.PATTERN.pattern}|\[(?:transcript|channel log)\]\(\S+\)|^# Captain's Log — .*"
-    r"|^## [\d: -]{5,16} \S+$|^\d\d:\d\d:\d\d [+-]\d{4} \[\w+\]| \| [^|\n]+ \| [0-9a-f]{16}$"
-    r'|"(?:id|entry|status|priority|\w+At|lastUpdated)": "[^"]*"|"\w+":|^Gitmem-[\w-]+: .*',
+_OWN = re.compile(rf"(?m){marker.PATTERN.pattern}|^# Captain's Log — [\d-]+|^Gitmem-[\w-]+: .*")
+_OWN_IN_RECORD = re.compile(
+    r"\A## [\d: -]{5,16} \S+|^\[(?:transcript|channel log)\]\(\S+\)(?= <!-- gitmem)"
+    r"|\A[\d:]{8} \S+ \[\w+\](?P<speaker>[^|]*) \| .*",
     re.MULTILINE,
 )
+_OWN_IN_TASK = re.compile(r'"(?:id|entry|status|priority|\w+At|lastUpdated)": "[^"]*"|"\w+":')
 
 
 @dataclass(frozen=True)
@@ -59,11 +60,12 @@ class Criteria:
     def select(self, path: str, data: bytes) -> list[Piece]:
         text = decode(data)
         is_named = self._names(path)
-        if self.text and not (is_named or self.is_in(text)):
+        # JSON may spell any letter as an escape, which only its pieces have undone.
+        if self.text and not (is_named or path == layout.TASKS or self.is_in(text)):
             return []
         found = removal.parts(path, data)
         if self.text and not is_named:
-            found = self._saying(found)
+            found = self._saying(path, found)
         return found if self.is_only_text else self._placed(path, text, found)
 
     def _names(self, path: str) -> bool:
@@ -72,41 +74,36 @@ class Criteria:
         name = re.sub(r"\d{4}-\d\d-\d\d", "", PurePosixPath(path).stem)
         return layout.kind_of(path) in kinds and path not in layout.ROOT_FILES and self.is_in(name)
 
-    def _saying(self, found: list[Piece]) -> list[Piece]:
+    def _saying(self, path: str, found: list[Piece]) -> list[Piece]:
         """The text may run across the lines of a paragraph."""
-        texts = [bare(piece.plain) + "\n" for piece in found]
-        ends, total = [], 0
-        for text in texts:
-            ends.append(total := total + len(text))
+        texts = [_said(piece) + "\n" for piece in found]
+        if path == layout.TASKS:
+            texts = [_OWN_IN_TASK.sub("", text) for text in texts]
+        ends = list(accumulate(map(len, texts)))
         hit: set[int] = set()
         for match in self._pattern.finditer("".join(texts)):
-            hit.update(
-                range(bisect_left(ends, match.start() + 1), bisect_left(ends, match.end()) + 1)
-            )
+            first, last = bisect_left(ends, match.start() + 1), bisect_left(ends, match.end())
+            hit.update(range(first, last + 1))
         return [found[at] for at in sorted(hit)]
 
     def _placed(self, path: str, text: str, found: list[Piece]) -> list[Piece]:
         if path == layout.TASKS:
-            return [p for p in found if self._holds(p.fields.get("channel"), self._created(p))]
-        folder = layout.channel_log(self.channel, datetime.min).rpartition("/")[0]
-        is_own = self.channel and path.startswith(
-            (f"{folder}/", layout.channel_context(self.channel))
-        )
-        if is_own and not (self.since or self.until):
-            return found
+            return [task for task in found if self._holds_task(task)]
+        # Two channels can share a file, so its name speaks only for what names no channel.
+        owner = self.channel if self.channel and layout.is_of_channel(self.channel, path) else ""
+        if owner and not (self.since or self.until):
+            return [piece for piece in found if (piece.fields.get("channel") or owner) == owner]
         lines = {
             line
             for item in items.parse(path, text, self.zone)
-            if self._holds(self.channel if is_own else item.channel, item.time)
+            if self._holds(item.channel or owner, item.time)
             for line in range(item.line, item.end + 1)
         }
         return [piece for piece in found if piece.line in lines]
 
-    def _created(self, task: Piece) -> datetime | None:
-        try:
-            return localise(datetime.fromisoformat(task.fields.get("createdAt", "")), self.zone)
-        except (ValueError, OverflowError):
-            return None
+    def _holds_task(self, task: Piece) -> bool:
+        created = when.written(task.fields.get("createdAt", ""), self.zone)
+        return self._holds(task.fields.get("channel"), created)
 
     def _holds(self, channel: str | None, time: datetime | None) -> bool:
         if self.channel and channel != self.channel:
@@ -123,4 +120,10 @@ def bare(text: str) -> str:
 
 def gist(piece: Piece) -> str:
     """What a person would recognise the piece by."""
-    return piece.fields.get("title") or bare(pieces.join([piece])).strip("-\r\n ")
+    return piece.fields.get("title") or _said(piece).strip("-\r\n ")
+
+
+def _said(piece: Piece) -> str:
+    if piece.role == "record":
+        return bare(_OWN_IN_RECORD.sub(r"\g<speaker>", piece.plain))
+    return bare(piece.plain)

@@ -93,6 +93,12 @@ def channel_log(channel: str, day: date) -> str:
     return f"{CHANNEL_LOG}/{channel_slug(channel)}/{day:%Y-%m}.md"
 
 
+def is_of_channel(channel: str, path: str) -> bool:
+    """Whether the file is the channel's context or one of its logs."""
+    logs = f"{CHANNEL_LOG}/{channel_slug(channel)}/"
+    return path == channel_context(channel) or path.startswith(logs)
+
+
 def channel_slug(channel: str) -> str:
     """adaptive-memory's file name, plus a hash wherever two channels could end up sharing it."""
     slug = re.sub(r"[^\w-]", "-", channel.removeprefix("#").lower())
