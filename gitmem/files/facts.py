@@ -63,10 +63,8 @@ def parse(text: str) -> list[Fact]:
     pinned_level = 0
     for block in markdown.blocks(text):
         if not block.level:
-            fact = Fact(block, is_pinned=bool(pinned_level))
-            if _PINNED.search(block.text) and not fact.is_distilled:  # a model cannot pin
-                fact = Fact(block, is_pinned=True)
-            found.append(fact)
+            has_pin = _PINNED.search(block.text) and not block.is_unedited  # a model cannot pin
+            found.append(Fact(block, is_pinned=bool(pinned_level or has_pin)))
         elif not pinned_level or block.level <= pinned_level:
             pinned_level = block.level if PINNED_HEADING.search(block.heading) else 0
     return found

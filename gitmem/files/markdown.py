@@ -13,8 +13,8 @@ from gitmem.files.text import one_line
 
 _HEADING = re.compile(r"(#{1,6})\s+(.*)")
 _BULLET = re.compile(r"(?:[-*+]|\d{1,3}[.)])\s")
-_FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})")
-_NO_CONTENT = re.compile(r"\s*(?:[-*_]{3,}|<!--(?:(?!-->).)*-->)?\s*")
+_FENCE = re.compile(r" {0,3}(`{3,}+(?!.*`)|~{3,})")
+_NO_CONTENT = re.compile(r"\s*+(?:[-*_]{3,}|<!--(?:(?!-->).)*-->)?\s*")
 # Regions that repeat what memory already holds.
 _ECHO_START = re.compile(r"<!-- openclaw:dreaming:\w+:start -->|<gitmem-briefing>\s*$")
 _ECHO_END = re.compile(r"<!-- openclaw:dreaming:\w+:end -->|</gitmem-briefing>\s*$")
@@ -54,39 +54,48 @@ def checksum(id_: str, content: str) -> str:
 
 def blocks(text: str, first_line: int = 1) -> Iterator[Block]:
     lines = text.split("\n")
+    unclosed: set[re.Pattern[str]] = set()  # so that the rest is searched once for each
+
+    def past(closing: re.Pattern[str], opening: int) -> int | None:
+        if closing not in unclosed:
+            for at in range(opening + 1, len(lines)):
+                if closing.match(lines[at]):
+                    return at + 1
+            unclosed.add(closing)
+        return None
+
     heading = ""
     start = 0
     while start < len(lines):
         line = lines[start]
         end = start + 1
         if _ECHO_START.match(line):
-            end = _past(_ECHO_END, lines, end) or end
+            end = past(_ECHO_END, start) or end
         elif found := _HEADING.match(line):
             heading = found[2].strip()
             yield Block(first_line + start, first_line + start, line, heading, {}, len(found[1]))
         elif not _NO_CONTENT.fullmatch(line):
-            end = _end_of_block(lines, start)
+            fence = _FENCE.match(line)
+            closed = fence and past(re.compile(rf" {{0,3}}{fence[1]}+\s*$"), start)
+            end = closed or _end_of_paragraph(lines, start)
             body, fields = marker.split("\n".join(lines[start:end]))
             yield Block(first_line + start, first_line + end - 1, body, heading, fields)
         start = end
 
 
 def without_echoes(text: str) -> str:
-    lines = text.split("\n")
-    for start in reversed(range(len(lines))):
-        if _ECHO_START.match(lines[start]) and (end := _past(_ECHO_END, lines, start + 1)):
-            del lines[start:end]
-    return "\n".join(lines).strip()
+    kept: list[str] = []
+    openings: list[int] = []
+    for line in text.split("\n"):
+        if _ECHO_START.match(line):
+            openings.append(len(kept))
+        kept.append(line)
+        if openings and _ECHO_END.match(line):
+            del kept[openings.pop() :]
+    return "\n".join(kept).strip()
 
 
-def _past(closing: re.Pattern[str], lines: list[str], start: int) -> int | None:
-    return next((at + 1 for at in range(start, len(lines)) if closing.match(lines[at])), None)
-
-
-def _end_of_block(lines: list[str], start: int) -> int:
-    fence = _FENCE.match(lines[start])
-    if fence and (end := _past(re.compile(rf" {{0,3}}{fence[1]}+\s*$"), lines, start + 1)):
-        return end
+def _end_of_paragraph(lines: list[str], start: int) -> int:
     # What somebody appends below one of gitmem's bullets is not part of it.
     is_ours = "<!-- gitmem" in lines[start]
     end = start + 1
@@ -115,10 +124,11 @@ def same_heading(one: str, other: str) -> bool:
 
 def add(text: str, heading: str, line: str, first: bool = False) -> str:
     """Put `line` last (or first) in the section, which is added at the end if it is missing."""
+    heading = marker.escape(one_line(heading))
     section = [block for block in blocks(text) if same_heading(block.heading, heading)]
     if not section:
         gap = "\n" * (2 - len(text) + len(text.rstrip("\n"))) if text else ""
-        return f"{text}{gap}## {marker.escape(one_line(heading))}\n{line}\n"
+        return f"{text}{gap}## {heading}\n{line}\n"
     bullets = [block for block in section if block.is_bullet]
     after = section[0].end
     if bullets:

@@ -13,6 +13,7 @@ from gitmem.files.text import one_line
 PRIORITIES = ("critical", "high", "normal", "low")
 STATUSES = ("pending", "in_progress", "blocked", "done")
 DUE = ("due", "dueAt", "due_date", "dueDate")
+_BY_NUMBER = {"0": "critical", "1": "high", "2": "normal"}
 _CLOSED = {"done", "completed", "complete", "finished", "closed", "cancelled", "canceled"}
 
 
@@ -53,7 +54,7 @@ class Task:
     def priority(self) -> str:
         priority = self.get("priority").lower()
         if priority.isdecimal():
-            return PRIORITIES[min(int(priority), 3)]
+            return _BY_NUMBER.get(priority.lstrip("0") or "0", "low")
         return priority if priority in PRIORITIES else "normal"
 
     @property

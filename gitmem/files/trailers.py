@@ -6,8 +6,17 @@ from collections.abc import Iterable
 from gitmem.files.text import one_line, printable
 
 KINDS = (
-    *("capture", "note", "topic", "task", "context", "remember", "distill"),
-    *("edit", "undo", "forget", "merge"),
+    "capture",
+    "note",
+    "topic",
+    "task",
+    "context",
+    "remember",
+    "distill",
+    "edit",
+    "undo",
+    "forget",
+    "merge",
 )
 ADOPTED = "adopted"  # the trailer of the commit that takes in existing files
 
