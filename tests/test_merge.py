@@ -99,6 +99,10 @@ def test_a_removal_takes_only_what_it_names(path, numbers, unwanted):
         # Two notes of the same minute stay two.
         (None, "# Log\n\n## 09:00\nOne\n\n---\n", "# Log\n\n## 09:00\nTwo\n\n---\n",
          "# Log\n\n## 09:00\nTwo\n\n---\n\n## 09:00\nOne\n\n---\n"),
+        # Nothing but front matter goes above a title.
+        (None, "- a\n", "# T\n- b\n", "# T\n- a\n- b\n"),
+        (None, "---\nk: v\n---\n# T\n- b\n", "- a\n", "---\nk: v\n---\n# T\n- a\n- b\n"),
+        (None, "# T\n- b\n", "---\nk: v\n---\n- a\n", "---\nk: v\n---\n# T\n- a\n- b\n"),
         ("a", "a\nb", "a\nc", "a\nc\nb"),
         ("\ufeffa\r\n", "\ufeffa\r\nb\r\n", "\ufeffa\r\nc\r\n", "\ufeffa\r\nc\r\nb\r\n"),
         # An edit outlasts a deletion, and a deleted file keeps only what is new.

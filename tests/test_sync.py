@@ -82,6 +82,38 @@ def test_messages_captured_on_both_end_up_once(memory, other, remote):
     assert len(memory.json("task", "list")) == 1
 
 
+@pytest.mark.parametrize("shared", [False, True])
+def test_an_entry_that_two_later_merges_cover_half_each_goes(
+    memory, other, remote, tmp_path, shared
+):
+    third = clone_of(remote, tmp_path / "third")
+    with offline(remote):
+        for machine, heard in ((memory, "bc"), (other, "ab"), (third, "cd")):
+            for id_ in heard:
+                machine.say(f"We decided on plan {id_ * 3}.", id=id_, channel="x", shared=shared)
+            machine.run("capture")
+    memory.run("sync")
+    hook = remote / "hooks/pre-receive"
+    hook.write_text("#!/bin/sh\nrm hooks/pre-receive\nexit 1\n")
+    hook.chmod(0o755)
+    other.run("sync", status=1)  # it has merged, but not pushed
+    sync_all(third, other, memory)
+    logs = "".join(path.read_text() for path in memory.root.glob("memory/**/2026-03*.md"))
+    assert [logs.count(f"plan {id_ * 3}") for id_ in "abcd"] == [1] * 4
+    assert memory.read(DAY).count("<!-- gitmem") == 2
+
+
+@pytest.mark.parametrize("overwriter_syncs_first", [True, False])
+def test_an_overwrite_is_merged_below_the_title(memory, other, overwriter_syncs_first):
+    memory.write(DAY, "# Monday\n\n- Fired the kiln\n")
+    sync_all(memory, other)
+    memory.write(DAY, "Overwritten\n")
+    other.write(DAY, other.read(DAY) + "- Swept up\n")
+    sync_all(*((memory, other) if overwriter_syncs_first else (other, memory)))
+    title, *lines = memory.read(DAY).splitlines()
+    assert (title, set(lines) - {""}) == ("# Monday", {"Overwritten", "- Swept up"})
+
+
 def test_machines_in_different_zones_keep_a_message_once(memory, other, remote):
     with offline(remote):
         for machine, zone in ((memory, "UTC"), (other, "Pacific/Honolulu")):

@@ -87,7 +87,9 @@ def _merge_pieces(
             kept[key] = chosen
     for side in (ours, theirs):
         kept = _headings_in_use(side, kept) | kept
-    return [piece for key in _order(ours, theirs, kept) for piece in kept[key]]
+    top = [key for key in _top(ours, theirs) if key in kept]
+    order = dict.fromkeys([*top, *_order(ours, theirs, kept)])
+    return [piece for key in order for piece in kept[key]]
 
 
 def _choose(
@@ -133,6 +135,25 @@ def _headings_in_use(side: Version, kept: dict[int, list[Piece]]) -> dict[int, l
         elif key in kept and piece.text:
             needed |= above
     return needed
+
+
+def _top(ours: Version, theirs: Version) -> list[int]:
+    """What must open the file where one side has a title and the other, overwritten, has none."""
+    for titled, other in ((ours, theirs), (theirs, ours)):
+        title = _title(titled)
+        if title is not None and _title(other) is None and title not in other.pieces:
+            return [*(_front_matter(other) or _front_matter(titled)), title]
+    return []
+
+
+def _title(side: Version) -> int | None:
+    key, piece = list(side.pieces.items())[len(_front_matter(side))]
+    return key if piece.role == "heading" and piece.text.startswith("# ") else None
+
+
+def _front_matter(side: Version) -> list[int]:
+    first, *rest = (piece.plain for piece in side.pieces.values())
+    return list(side.pieces)[: rest.index("---") + 2] if first == "---" and "---" in rest else []
 
 
 def _order(ours: Version, theirs: Version, kept: dict[int, list[Piece]]) -> Iterator[int]:

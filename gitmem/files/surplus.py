@@ -1,14 +1,15 @@
 """What merging file by file leaves too much of, when two machines captured the same messages."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from datetime import timedelta
 from typing import NamedTuple
 
-from gitmem.files import facts, layout, marker, removal
+from gitmem.files import facts, layout, marker, removal, summaries
 from gitmem.files.ledger import Record
 from gitmem.files.pieces import Piece
+from gitmem.files.summaries import Read
 
-Read = Callable[[str], bytes | None]
 Place = tuple[str, str]  # a path and an id
 Contents = dict[Place, Piece]
 
@@ -21,27 +22,43 @@ class Side(NamedTuple):
 
 def surplus(ours: Side, theirs: Side, base: Read, merged: Read) -> dict[str, bytes]:
     """The new content of each merged file that holds something undone, covered or said twice."""
-    paths = [path for path in dict.fromkeys(ours.paths + theirs.paths) if layout.is_memory(path)]
-    mine, other = ({id_ for r in side.records for id_ in r.ids} for side in (ours, theirs))
-    if mine.isdisjoint(other) and not (_undone(ours) or _undone(theirs)):
-        paths = [path for path in paths if layout.kind_of(path) in ("long_term", "tasks")]
+    overlapping = _overlapping(ours, theirs, merged)
+    paths = {path for path in ours.paths + theirs.paths if layout.is_memory(path)}
+    paths.update(path for record in overlapping for path in summaries.logs_of(record))
+    if not (overlapping or _named(ours) & _named(theirs) or _undone(ours) or _undone(theirs)):
+        paths = {path for path in paths if layout.kind_of(path) in ("long_term", "tasks")}
     old, own, foreign, result = (
-        _contents(paths, read) for read in (base, ours.read, theirs.read, merged)
+        _contents(sorted(paths), read) for read in (base, ours.read, theirs.read, merged)
     )
     undone = (_undone(ours) - _ids(own)) | (_undone(theirs) - _ids(foreign))
-    dropped = undone | set(_covered(ours.records + theirs.records, _ids(result), undone))
+    counted = _ids(result) | undone  # an entry whose messages were undone with another goes too
+    rivals = [record for record in overlapping if record.of in counted]
+    dropped = undone | summaries.covered(rivals, fixed=undone)
     unwanted = {
         place
         for place, piece in result.items()
         if piece.id in dropped
         or (piece.fields.get("entry") in undone and not (place in own and place in foreign))
     }
-    only_own, only_foreign = (
-        {p: result[p] for p in one if p in result and not (p in old or p in two or p in unwanted)}
-        for one, two in ((own, foreign), (foreign, own))
-    )
+    fresh = {p: piece for p, piece in result.items() if p not in old and p not in unwanted}
+    only_own = {place: piece for place, piece in fresh.items() if place not in foreign}
+    only_foreign = {place: piece for place, piece in fresh.items() if place not in own}
     unwanted.update(_repeats(only_own, only_foreign))
     return {path: _without(path, merged(path) or b"", unwanted) for path, _ in unwanted}
+
+
+def _overlapping(ours: Side, theirs: Side, merged: Read) -> list[Record]:
+    """The entries that share a message with another, on the days that the sides wrote about.
+
+    Older ones count too: a third machine's entry can be covered half by each side.
+    """
+    if not (ours.records and theirs.records):
+        return []
+    days = {summaries.day_of(r) for r in ours.records + theirs.records if summaries.is_entry(r)}
+    near = {day + timedelta(days=shift) for day in days if day for shift in (-1, 0, 1)}  # by zone
+    entries = {record.of: record for day in sorted(near) for record in summaries.on(day, merged)}
+    uses = Counter(id_ for record in entries.values() for id_ in record.ids)
+    return [record for record in entries.values() if any(uses[id_] > 1 for id_ in record.ids)]
 
 
 def _without(path: str, data: bytes, unwanted: set[Place]) -> bytes:
@@ -61,28 +78,16 @@ def _ids(contents: Contents) -> set[str]:
     return {id_ for _, id_ in contents}
 
 
+def _named(side: Side) -> set[str]:
+    return {id_ for record in side.records for id_ in record.ids}
+
+
 def _undone(side: Side) -> set[str]:
     undone, restored = (
         Counter(id_ for record in side.records if record.type == type_ for id_ in record.ids)
         for type_ in ("undone", "restored")
     )
     return set(undone - restored)
-
-
-def _covered(records: list[Record], standing: set[str], undone: set[str]) -> Iterator[str]:
-    """Entries all of whose messages are in other entries, or were undone with one."""
-    entries = {
-        record.of: set(record.ids)
-        for record in records
-        if record.type == "summarised"
-        and record.ids
-        and (record.of in standing or record.of in undone)
-    }
-    uses = Counter(id_ for ids in entries.values() for id_ in ids)
-    for entry in sorted(entries, key=lambda entry: len(entries[entry])):
-        if entry not in undone and all(uses[id_] > 1 for id_ in entries[entry]):
-            uses.subtract(entries[entry])
-            yield entry
 
 
 def _repeats(ours: Contents, theirs: Contents) -> Iterator[Place]:

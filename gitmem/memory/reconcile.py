@@ -83,14 +83,14 @@ def _merged_files(memory: Memory, base: str | None, ours: str, theirs: str) -> F
         files[path] = content if merge.is_ledger(path) else content and memory.redact_bytes(content)
 
     def read(path: str) -> bytes | None:
+        if path not in files:
+            return git.blob(ours, path)
         file = files[path]
         return file if isinstance(file, bytes) else git.content(file)
 
-    sides = [
-        Side(new_records(git, edits), [*edits], partial(git.blob, tip))
-        for tip, edits in ((ours, mine), (theirs, other))
-    ]
-    files.update(surplus(sides[0], sides[1], partial(git.blob, base), read))
+    our_side = Side(new_records(git, mine), list(mine), partial(git.blob, ours))
+    their_side = Side(new_records(git, other), list(other), partial(git.blob, theirs))
+    files.update(surplus(our_side, their_side, partial(git.blob, base), read))
     return files
 
 
