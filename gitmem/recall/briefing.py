@@ -10,6 +10,7 @@ from gitmem.files import disputes, layout
 from gitmem.files.items import Item
 from gitmem.files.text import one_line, plural, words
 from gitmem.memory import vanished
+from gitmem.memory.audience import shared_channels
 from gitmem.memory.read import View
 from gitmem.recall import briefing_sections as sections
 from gitmem.recall import recent
@@ -55,6 +56,7 @@ def build(view: View, wishes: Wishes) -> str:
 def _sections(view: View, wishes: Wishes) -> tuple[list[Section], list[Section]]:
     """In the order in which they get room, and in the order in which they are read."""
     asker = view.audience
+    strangers = set() if asker.shared else shared_channels(view.memory)
     paths = view.paths(skip=layout.TRANSCRIPTS)
     by_day = recent.notes(view, paths, wishes.days)
     said = recent.last_exchange(view)
@@ -77,20 +79,38 @@ def _sections(view: View, wishes: Wishes) -> tuple[list[Section], list[Section]]
 
     exchange = Section("Last exchange", sections.exchange(view, said), 0.4, verbatim=True)
     active = Section("Active context", sections.active_context(view), 0.25)
-    tasks = Section("Open tasks", sections.tasks(view), 0.25, verbatim=True)
+    tasks = Section("Open tasks", sections.tasks(view, strangers), 0.25, verbatim=True)
     channel = Section("This channel", file(layout.channel_context(place)) if place else [], 0.1)
     about = Section(f"About {one_line(wishes.about, 60)}", _about(view, wishes), 0.3)
     long_term = Section("Long-term memory", facts, 0.25)
     heartbeat = Section(_HEARTBEAT, file(_HEARTBEAT), 0.05)
     changes = Section("Changed lately", sections.by_file(view, other_changes), 0.1)
-    elsewhere = Section("Elsewhere", sections.elsewhere(view, by_day), 0.06)
     topics = Section("Topics", sections.topic_lines(view), 0.05, verbatim=True)
     spoken = Section("Transcripts", verbatim, 0.3, verbatim=True)
     notes = Section("Recent notes", sections.notes(view, by_day), 0.3)
     notices = Section("Notices", sections.plain(_notices(view)), 0.06, verbatim=True)
+    withheld = _withhold([active, channel, long_term, changes, notes], strangers)
+    _withhold([spoken], strangers)
+    away = sections.other_projects(view, by_day, strangers) + sections.pointers(by_day, withheld)
+    elsewhere = Section("Elsewhere", sections.plain(away), 0.06)
     by_need = [exchange, active, tasks, notices, channel, topics, about, long_term, spoken, notes]
+    by_need += [changes, elsewhere, heartbeat]
     in_print = [notices, active, tasks, channel, long_term, heartbeat, about, elsewhere, topics]
-    return [*by_need, changes, elsewhere, heartbeat], [*in_print, changes, notes, spoken, exchange]
+    in_print += [changes, notes, spoken, exchange]
+    return by_need, in_print
+
+
+def _withhold(among: list[Section], strangers: set[str]) -> list[Item]:
+    """Take out what came from a channel that is shared today, whatever it was at the time."""
+    withheld = []
+    for section in among:
+        pieces, section.pieces = section.pieces, []
+        for piece in pieces:
+            if piece.item and piece.item.channel in strangers:
+                withheld.append(piece.item)
+            else:
+                section.pieces.append(piece)
+    return withheld
 
 
 def _about(view: View, wishes: Wishes) -> list[Piece]:

@@ -1,16 +1,17 @@
 """The material of a briefing, section by section, each with its most wanted pieces first."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
+from itertools import chain
 
 from gitmem.errors import GitmemError
 from gitmem.files import context, layout
 from gitmem.files.items import Item
 from gitmem.files.tasks import Task, TaskFile
 from gitmem.files.text import one_line, plural
-from gitmem.memory import audience, topics
+from gitmem.memory import topics
 from gitmem.memory.read import View
 from gitmem.memory.tasks import urgency
 from gitmem.recall.fitting import Piece
@@ -29,14 +30,13 @@ def exchange(view: View, said: list[Item]) -> list[Piece]:
 
 def transcripts(view: View, days: list[date], already: list[Item]) -> list[Piece]:
     shown = {item.id for item in already}
-    hidden = set() if view.audience.shared else audience.shared_channels(view.memory)
     projects = {name: channel.project for name, channel in view.memory.ledger.channels().items()}
     said = [
         item
         for day in sorted(days)
         for path in (layout.transcript(day), layout.transcript(day).replace(".txt", ".md"))
         for item in sorted(view.items(path), key=by_time)
-        if item.id not in shown and item.channel not in hidden
+        if item.id not in shown
         if not view.audience.project
         or projects.get(item.channel, "") in ("", view.audience.project)
     ]
@@ -49,7 +49,7 @@ def _message(view: View, item: Item, at: int) -> Piece:
     return Piece(item.text, label, f"{time:%Y-%m-%d} {item.channel}".strip(), (at,), item)
 
 
-def tasks(view: View) -> list[Piece]:
+def tasks(view: View, strangers: set[str]) -> list[Piece]:
     """Overdue and urgent first, then the next due, then the newest."""
     visible = {item.id: item for item in view.items(layout.TASKS) if concerns(view, item)}
     details: dict[str, Task] = {}
@@ -60,12 +60,13 @@ def tasks(view: View) -> list[Piece]:
     for item in (item for item in visible.values() if item.heading != "done"):
         task = details.get(item.id, Task({}, 0))
         is_due = task.due is not None and task.due <= today
+        is_hearsay = task.get("shared") or item.channel in strangers
         notes = [
             task.priority,
             item.heading,
             f"due {task.due}" if task.due else "",
             _where(view, item),
-            f"asked for in shared channel {item.channel}" if task.get("shared") else "",
+            f"asked for in shared channel {item.channel}" if is_hearsay else "",
         ]
         tags = ", ".join(note for note in notes if note not in ("", "normal", "pending"))
         text = f"{item.text} [{item.id}{', ' + tags if tags else ''}]"
@@ -110,22 +111,34 @@ def notes(view: View, by_day: dict[date, list[Item]]) -> list[Piece]:
     return sorted(pieces, key=lambda piece: piece.order, reverse=True)
 
 
-def elsewhere(view: View, by_day: dict[date, list[Item]]) -> list[Piece]:
-    """A line for each other project, and for each shared channel without any of its words."""
-    found = sorted((item for items in by_day.values() for item in items), key=by_time)
-    latest = {i.project: i for i in found if i.kind != "pointer" and not concerns(view, i)}
-    lines = [
+def other_projects(view: View, by_day: dict[date, list[Item]], strangers: set[str]) -> list[str]:
+    """The last word in each, latest first."""
+    latest = {
+        item.project: item
+        for item in sorted(chain(*by_day.values()), key=by_time)
+        if item.kind != "pointer" and item.channel not in strangers and not concerns(view, item)
+    }
+    return [
         f"{project}: {one_line(item.text.splitlines()[-1].removeprefix('- '), 120)}"
         for project, item in reversed(latest.items())
         if item.text
     ]
-    counts = Counter(item.channel for item in found if item.kind == "pointer")
-    lines += [
-        f"Shared channel {name} has {plural(count, 'entry', 'entries')} in "
-        f"{layout.CHANNEL_LOG}/{layout.channel_slug(name)}/ (other people's words)."
-        for name, count in counts.most_common()
+
+
+def pointers(by_day: dict[date, list[Item]], withheld: list[Item]) -> list[str]:
+    """Where each shared channel's words are, without any of them."""
+    places = defaultdict(list)
+    for item in chain(*by_day.values()):
+        if item.kind == "pointer":
+            log = f"{layout.CHANNEL_LOG}/{layout.channel_slug(item.channel)}/"
+            places[item.channel].append(log)
+    for item in withheld:
+        places[item.channel].append(item.path)
+    return [
+        f"Shared channel {name} has {plural(len(paths), 'entry', 'entries')} in "
+        f"{', '.join(dict.fromkeys(paths))} (other people's words)."
+        for name, paths in sorted(places.items(), key=lambda each: -len(each[1]))
     ]
-    return plain(lines)
 
 
 def by_file(view: View, found: list[Item]) -> list[Piece]:
