@@ -11,8 +11,6 @@ from gitmem.memory.create import has_memory_files
 from gitmem.sources import KINDS, discover
 from gitmem.sources.base import Source
 
-_CODING_AGENTS = ("claude-code", "codex")
-
 
 class Choice(NamedTuple):
     folder: Path
@@ -82,7 +80,7 @@ def for_new_memory(
     elif (folder / "topics").is_dir() and not (folder / "memory").exists():
         sources = []  # dia-log
     else:
-        sources = [source for source in found if source.kind in _CODING_AGENTS]
+        sources = [source for source in found if source.kind in discover.CODING_AGENTS]
     return Choice(folder, sources, found, bool(living_here))
 
 

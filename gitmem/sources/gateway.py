@@ -65,7 +65,9 @@ def _is_fork(session: Json) -> bool:
 
 def _sessions(gateway: Gateway) -> dict[str, Json]:
     def ask(offset: Any) -> Json:
-        return gateway.invoke("sessions_list", limit=PAGE, **{"offset": offset} if offset else {})
+        if offset:
+            return gateway.invoke("sessions_list", limit=PAGE, offset=offset)
+        return gateway.invoke("sessions_list", limit=PAGE)
 
     try:
         pages = list(_pages(ask, "sessions", "nextOffset"))
@@ -107,9 +109,9 @@ def _read_session(
     if is_unrecognised(conversation.state):
         causes.append(NO_MESSAGES)
     newest = _id(items[-1]) if items else before.get("newest")
-    after = before if causes or conversation.undecided else {"last": newest}
-    state = section(before, "state") if after is before else conversation.state
-    return messages, after | {"state": state, "newest": newest}, gaps + causes[:MOST_PROBLEMS]
+    is_settled = not (causes or conversation.undecided)  # if not, these items are read again
+    after = {"last": newest, "state": conversation.state} if is_settled else before
+    return messages, after | {"newest": newest}, gaps + causes[:MOST_PROBLEMS]
 
 
 def _new_items(gateway: Gateway, key: str, last: Any, gaps: list[str]) -> tuple[list[Json], bool]:
@@ -163,7 +165,8 @@ def _whole(items: list[Json]) -> Iterator[Json]:
     """The gateway shows one event as several items when it holds commentary."""
     for _, group in groupby(items, _id):
         parts = list(group)
-        yield parts[-1] | {"content": [b for part in parts for b in listed(part.get("content"))]}
+        content = chain.from_iterable(listed(part.get("content")) for part in parts)
+        yield parts[-1] | {"content": list(content)}
 
 
 def _after(items: list[Json], last: Any) -> list[Json] | None:

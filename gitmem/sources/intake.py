@@ -53,12 +53,19 @@ class Cursors:
             if stored["terms"] != self._terms or not memory.git.is_ancestor(stored["head"], head):
                 cursors = {key: Cursor("", None, old.channel) for key, old in cursors.items()}
             self.by_key, self.problems, self._stored = cursors, stored["problems"], stored
-        self.changed = False
+        self._changed = False
+
+    def advance(self, key: str, cursor: Cursor, problems: list[str]) -> None:
+        self.by_key[key] = cursor
+        self.problems.pop(key, None)
+        if problems:
+            self.problems[key] = problems
+        self._changed = True
 
     def save(self) -> None:
         """Call only once the messages behind the cursors are committed."""
         head = self._memory.git.resolve("HEAD")
-        if self.changed or head != self._stored.get("head"):
+        if self._changed or head != self._stored.get("head"):
             state = {"terms": self._terms, "head": head, "cursors": self.by_key}
             write_atomically(self._path, json.dumps(state | {"problems": self.problems}).encode())
 
@@ -92,7 +99,9 @@ def gather(
             cursor = cursor._replace(stamp="", position=old.position)
         elif has_fresh_secret:
             cursor = cursor._replace(position=old.position)
-        _advance(memory, intake, reading, cursor)
+        problems = [memory.redact(problem) for problem in reading.problems]
+        intake.problems += problems
+        intake.cursors.advance(reading.key, cursor, problems)
     if earliest:
         known = memory.ledger.known(earliest, "captured", "forgotten")
         new = (message for id_, message in earliest.items() if id_ not in known)
@@ -111,21 +120,10 @@ def _readings(memory: Memory, from_sources: list[Source], intake: Intake) -> Ite
             intake.unreachable.append(str(error))
 
 
-def _advance(memory: Memory, intake: Intake, reading: Reading, cursor: Cursor) -> None:
-    cursors = intake.cursors
-    problems = [memory.redact(problem) for problem in reading.problems]
-    intake.problems += problems
-    cursors.problems.pop(reading.key, None)
-    if problems:
-        cursors.problems[reading.key] = problems
-    cursors.by_key[reading.key] = cursor
-    cursors.changed = True
-
-
 def _cleaned(
     memory: Memory, messages: list[Message], name: Callable[[str], str]
 ) -> tuple[list[Message], bool]:
-    """Redact before cutting, or the cut could leave half a secret that no rule knows."""
+    """The messages as they are stored, and whether one of the latest held a secret."""
     if not messages:
         return [], False
     from gitmem.secrets import redact_together
@@ -144,7 +142,7 @@ def _cleaned(
             id=message.id,
             time=localise(message.time, zone),
             role=message.role,
-            text=cut_middle(safe, MAX_MESSAGE_CHARACTERS),
+            text=cut_middle(safe, MAX_MESSAGE_CHARACTERS),  # cut first, half a secret could stay
             channel=name(message.channel),
             speaker=name(message.speaker),
             project=name(message.project),

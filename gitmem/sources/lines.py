@@ -79,13 +79,13 @@ class Lines:
 
     def _resume(self, file: BinaryIO) -> int:
         """Agents rewrite and shorten files, so an offset counts only in a file that just grew."""
+        size = file.seek(0, io.SEEK_END)
         match self.position:
-            case [int(offset), int(number), str(check), dict(state)] if offset < file.seek(
-                0, io.SEEK_END
-            ) and check == _fingerprint(file, offset):
-                self._number = number
-                self.state.update(deepcopy(state))
-                return offset
+            case [int(offset), int(number), str(check), dict(state)]:
+                if offset < size and check == _fingerprint(file, offset):
+                    self._number = number
+                    self.state.update(deepcopy(state))
+                    return offset
         return 0
 
     def _unpack(self, file: BinaryIO) -> Iterator[bytes]:

@@ -126,4 +126,5 @@ def _unpack(packed: Any) -> bytes:
 
 
 def _problems(state: dict[str, Any]) -> list[str]:
-    return [*state.get("broken", ()), *([f" {NO_MESSAGES}"] if is_unrecognised(state) else [])]
+    broken: list[str] = state.get("broken", [])
+    return [*broken, f" {NO_MESSAGES}"] if is_unrecognised(state) else broken

@@ -9,7 +9,7 @@ from msgspec.json import Decoder
 
 from gitmem.files.message import Message, message_id
 from gitmem.sources import openclaw_text
-from gitmem.sources.content import Content, join, texts
+from gitmem.sources.content import Block, Content, join, texts
 from gitmem.sources.records import BadRecord, decode, parse_time
 
 
@@ -160,14 +160,14 @@ def _route(body: Body, prompt: openclaw_text.Unwrapped) -> str:
 
 
 def _sent(content: Content) -> str:
+    """With the message tool, called directly or through `tool_call`."""
     sent = []
     for block in content if isinstance(content, list) else []:
-        match ("", None) if isinstance(block, str) else (block.name, block.arguments):
-            case ("message", {"action": "send", "message": str(text)}) | (
-                "tool_call",
-                {"id": "message", "args": {"action": "send", "message": str(text)}},
-            ):
+        match block:
+            case Block(name="message", arguments={"action": "send", "message": str(text)}):
                 sent.append(text)
+            case Block(name="tool_call", arguments={"id": "message", "args": arguments}):
+                sent.append(_sent([Block(name="message", arguments=arguments)]))
     return join(sent)
 
 

@@ -32,7 +32,8 @@ def read_changed(store: Store, stamps: dict[str, str]) -> list[Reading]:
             found = openclaw_database.read_new(path, store.agent, store.cursor(path).position)
             cursor = Cursor("failed" if found.failed else stamp, found.position)
             readings.append(Reading(store.key(path), cursor, problems=found.problems))
-            sessions += [Session(*session, readings[-1]) for session in found.sessions]
+            for started, key, messages in found.sessions:
+                sessions.append(Session(started, key, messages, readings[-1]))
         else:
             sessions.append(_read_file(store, path, stamp, keys))
             readings.append(sessions[-1].reading)
