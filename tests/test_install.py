@@ -2,10 +2,12 @@ import json
 import re
 import shutil
 import subprocess
+import sys
 import tomllib
 
 import pytest
 
+from gitmem.files.marker import new_id
 from tests import agent_files
 from tests.machine import Machine, fake_token, minutes_ago
 from tests.model_server import ModelServer
@@ -86,6 +88,39 @@ def test_install_can_be_rehearsed_repeated_and_taken_back(agents):
     agents.run("uninstall")
     assert (outside(agents), agents.read(".git/gitmem/settings.json")) == (before, own)
     assert agents.out("uninstall") == "Nothing is installed.\n"
+
+
+def test_what_the_first_release_installed_is_known_and_taken_back(agents):
+    before, own = outside(agents), json.loads(agents.read(".git/gitmem/settings.json"))
+    sign, home = f"gitmem-{new_id(str(agents.root))}", agents.home
+    start = [sys.executable, "-P", "-m", "gitmem", "-C", str(agents.root)]
+    line = f"*/30 * * * * HOME={home} PATH=/usr/bin:/bin {' '.join(start)} capture --quiet # {sign}"
+    hook = {"hooks": [{"type": "command", "command": f"{' '.join(start)} hook claude-code"}]}
+    hooks = {"SessionStart": [THEIR_HOOK, hook], "PreCompact": [hook], "SessionEnd": [hook]}
+    server = {"command": start[0], "args": [*start[1:], "mcp", "--project", ".", "--actor"]}
+    server["args"].append("claude-code")
+    claude = json.loads(THEIRS[".claude.json"])
+    claude["mcpServers"]["gitmem"] = server
+    put(agents, "crontab", f"{THEIRS['crontab']}{line}\n")
+    put(agents, ".claude/settings.json", json.dumps({"hooks": hooks}, indent=4))
+    put(agents, ".claude.json", json.dumps(claude, separators=",:"))
+    put(agents, ".claude/skills/gitmem/SKILL.md", f"<!-- {sign}: rewritten by install. -->\n")
+    agents.write(".env", f'GITMEM_API_KEY="stand-in" # {sign}\n')
+    record = {
+        "changed_by_install": {"timezone": [None, "UTC"]},
+        "installed": dict.fromkeys(["claude-code", "cron"], minutes_ago(5)),
+        "installed_in": [["claude-code", f"{home}/.claude", ""]],
+        "timezone": "UTC",
+        "variables": {"HOME": str(home), "PATH": "/usr/bin:/bin"},
+    }
+    agents.write(".git/gitmem/settings.json", json.dumps(own | record))
+
+    assert "ok: schedule in place" in findings(agents, "cron")
+    assert re.findall(r"the (.+?) in /", findings(agents, "claude-code")) == ["skill"]
+    agents.run("uninstall")
+    assert outside(agents) == before
+    assert json.loads(agents.read(".git/gitmem/settings.json")) == own
+    assert not (agents.root / ".env").exists()
 
 
 def test_two_memories_coexist(agents):
@@ -260,6 +295,35 @@ def test_what_is_due_is_delivered_and_otherwise_nothing(memory):
     assert "already in place" in memory.out("install")
     memory.run("install", "--deliver", "")
     assert "due" not in get(memory, "crontab").replace(str(memory.home), "")
+
+
+def test_every_program_of_a_delivery_is_found_from_cron(memory):
+    put(memory, "bin/notify", '#!/bin/sh\ncat > "$HOME/notified"\n')
+    (memory.home / "bin/notify").chmod(0o755)
+    memory.run("install", "--deliver", "sort | notify")
+    memory.run("task", "add", "Order clay", "--due", "yesterday")
+    run_cron(memory, 1)
+    assert "Order clay" in get(memory, "notified")
+
+
+@pytest.mark.parametrize("deliver", ["a\nb", "x" * 999], ids=len)
+def test_a_line_that_cron_would_misread_is_refused_and_not_kept(memory, deliver):
+    memory.run("install")
+    before = get(memory, "crontab")
+    complaint = memory.run("install", "--deliver", deliver, status=1).stderr
+    assert complaint.endswith("998 bytes. Put a long command into a script.\n")
+    assert get(memory, "crontab") == before
+    assert memory.out("install") == "cron: already in place\n"
+
+
+def test_a_summariser_in_a_folder_with_a_space_is_not_missed(memory):
+    put(memory, "my tools/model", "#!/bin/sh\n")
+    (memory.home / "my tools/model").chmod(0o755)
+    memory.run("config", "set", "model_command", f"'{memory.home}/my tools/model' --brief")
+    memory.run("install")
+    assert "not on the PATH" not in findings(memory, "Summariser")
+    (memory.home / "my tools/model").unlink()
+    assert "my tools/model is not on the PATH" in findings(memory, "Summariser")
 
 
 def test_status_finds_what_went_missing_and_old_jobs(agents):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gitmem.agents import coding, openclaw, schedule, surroundings
 from gitmem.agents.pieces import Piece
+from gitmem.agents.record import Record
 from gitmem.errors import GitmemError
 from gitmem.memory.health import Check
 from gitmem.memory.memory import Memory
@@ -26,30 +27,29 @@ def usual_targets(memory: Memory) -> list[str]:
     return ["cron", *(agent for agent in AGENTS if sources_of(memory, agent))]
 
 
-def installed(memory: Memory) -> dict[str, str]:
-    """When each target was installed."""
-    return dict(memory.settings.local.get("installed", {}))
-
-
 def sources_of(memory: Memory, agent: str) -> list[Source]:
     return [source for source in configured(memory) if source.kind == agent]
 
 
-def pieces_of(memory: Memory, target: str, sources: Sequence[Source]) -> list[Piece]:
-    """As they should be, given what was stored by the last `install`."""
-    local = memory.settings.local
+def pieces_of(
+    memory: Memory, target: str, sources: Sequence[Source], record: Record
+) -> list[Piece]:
+    """Sources of other kinds are passed over, and a piece that several share is listed once."""
     if target == "cron":
-        return [schedule.piece(memory, local.get("variables", {}), local.get("deliver", ""))]
-    env = memory.settings.env | local.get("variables", {})
+        return [schedule.piece(memory, record.variables, record.deliver)]
+    env = memory.settings.env | record.variables
     make = openclaw.pieces if target == "openclaw" else coding.pieces
-    found = (piece for source in sources for piece in make(memory, source, env))
+    found = []
+    for source in sources:
+        if source.kind == target:
+            found += make(memory, source, env)
     return list({(piece.name, piece.place): piece for piece in found}.values())
 
 
 def advice(memory: Memory, target: str) -> Iterator[Check]:
     advise = openclaw.advice if target == "openclaw" else coding.advice
     for source in sources_of(memory, target):
-        yield from advise(memory, source, memory.settings.env)
+        yield from advise(memory, source)
 
 
 def install(
@@ -61,50 +61,46 @@ def install(
             raise GitmemError(
                 f"This memory does not read {target}. Run: gitmem source add {target}"
             )
-    local = memory.settings.local
-    deliver = local.get("deliver", "") if deliver is None else deliver
-    variables = surroundings.variables(memory, deliver)
-    local.update(variables=variables, deliver=deliver)
+    stored = Record.load(memory)
+    deliver = stored.deliver if deliver is None else deliver
+    variables = stored.variables | surroundings.variables(memory, deliver)
+    record = stored._replace(variables=variables, deliver=deliver)
+    reached = [source for source in configured(memory) if source.kind in targets]
     todo = [("memory", piece) for piece in surroundings.pieces(memory, variables)]
-    todo += [(t, piece) for t in targets for piece in pieces_of(memory, t, sources_of(memory, t))]
+    for target in targets:
+        todo += [(target, piece) for piece in pieces_of(memory, target, reached, record)]
     steps = [_take(target, piece, adding=True, dry_run=dry_run) for target, piece in todo]
     if not dry_run:
         done = {step.target for step in steps if not step.refusal}.intersection(targets)
-        reached = [source for target in targets for source in sources_of(memory, target)]
-        memory.settings.store_locally(
-            installed=dict.fromkeys(done, memory.now().isoformat()) | installed(memory),
-            installed_in=list(dict.fromkeys([*_installed_in(memory), *reached])),
-            deliver=deliver or None,
-        )
+        record._replace(
+            times=dict.fromkeys(done, memory.now().isoformat()) | record.times,
+            sources=list(dict.fromkeys(record.sources + reached)),
+            deliver=deliver if "cron" in done else stored.deliver,
+        ).save(memory)
     return steps
 
 
 def uninstall(memory: Memory, targets: Sequence[str], dry_run: bool) -> list[Step]:
     """Reaches agents that the memory has stopped reading. The stored settings go with the last."""
-    sources = list(dict.fromkeys([*_installed_in(memory), *configured(memory)]))
-    todo = [
-        (target, piece)
-        for target in targets
-        if target != "cron" or schedule.exists()
-        for piece in pieces_of(memory, target, [s for s in sources if s.kind == target])[::-1]
-    ]
-    steps = [_take(target, piece, adding=False, dry_run=dry_run) for target, piece in todo]
+    record = Record.load(memory)
+    sources = [*record.sources, *configured(memory)]
+    steps = []
+    for target in targets:
+        if target != "cron" or schedule.exists():
+            for piece in reversed(pieces_of(memory, target, sources, record)):
+                steps.append(_take(target, piece, adding=False, dry_run=dry_run))
     gone = set(targets) - {step.target for step in steps if step.refusal}
-    left = {target: time for target, time in installed(memory).items() if target not in gone}
-    if not left:
-        last = surroundings.pieces(memory, {})
-        steps += [_take("memory", piece, adding=False, dry_run=dry_run) for piece in last]
+    left = record._replace(
+        times={target: time for target, time in record.times.items() if target not in gone},
+        sources=[source for source in record.sources if source.kind not in gone],
+        deliver="" if "cron" in gone else record.deliver,
+    )
+    if not left.times:
+        for piece in surroundings.pieces(memory, {}):
+            steps.append(_take("memory", piece, adding=False, dry_run=dry_run))
     if not dry_run:
-        memory.settings.store_locally(
-            installed=left or None,
-            installed_in=[s for s in _installed_in(memory) if s.kind not in gone] or None,
-            deliver=None if "cron" in gone else memory.settings.local.get("deliver"),
-        )
+        left.save(memory)
     return steps
-
-
-def _installed_in(memory: Memory) -> list[Source]:
-    return [Source(*fields) for fields in memory.settings.local.get("installed_in", [])]
 
 
 def _take(target: str, piece: Piece, adding: bool, dry_run: bool) -> Step:

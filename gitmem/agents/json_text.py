@@ -1,4 +1,8 @@
-"""Edit one value in JSON or JSON5 text, and keep every other byte, comments included."""
+"""Edit one value in JSON or JSON5 text, and keep every other byte, comments included.
+
+pyjson5 parses, but keeps no positions. Of the libraries that do, json5kit refuses valid JSON, and
+json-five installs itself as `json5`, another package's name, and leaves the layout to its caller.
+"""
 
 import json
 import re

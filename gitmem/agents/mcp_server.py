@@ -14,6 +14,7 @@ from gitmem import __version__
 from gitmem.agents.hook import is_inside_openclaw
 from gitmem.errors import GitmemError, UsageError
 from gitmem.files import when
+from gitmem.files.tasks import Task
 from gitmem.files.text import cut_middle, plural, printable
 from gitmem.memory import notes, tasks, topic_display, topic_edits, topics
 from gitmem.memory.memory import Memory
@@ -121,14 +122,13 @@ class Tools:
         view = self._view()
         memory, asker = view.memory, view.audience
         if action == "add":
-            day = when.parse(due, memory.zone).date() if due else None
+            day = when.upcoming(due, memory.zone) if due else None
             found = [tasks.add(memory, asker, _given(task), due=day)]
         elif action == "done":
             found = [tasks.finish(memory, asker, _given(task))]
         else:
             found = tasks.listed(memory, asker)
-        lines = (f"{t.id} {t.status}: {t.title}{f' (due {t.due})' * bool(t.due)}" for t in found)
-        return "\n".join(lines) or "There are no open tasks."
+        return "\n".join(map(_task_line, found)) or "There are no open tasks."
 
 
 def serve(
@@ -145,7 +145,7 @@ def serve(
         memory = open_memory()
         return View(memory, audience_for(memory, channel, project))
 
-    open_view()
+    open_view()  # a wrong audience fails now, not at the first call
     tools = Tools(open_view, explained)
     server = MCPServer("gitmem", instructions=_INSTRUCTIONS, version=__version__, log_level="ERROR")
     reading: list[Callable[..., str]] = [tools.briefing, tools.search, tools.show, tools.why]
@@ -176,6 +176,11 @@ def _given(text: str) -> str:
     if not text.strip():
         raise UsageError("There is no text.")
     return printable(text).strip()
+
+
+def _task_line(task: Task) -> str:
+    due = f" (due {task.due})" if task.due else ""
+    return f"{task.id} {task.status}: {task.title}{due}"
 
 
 def _from_line(text: str, first_line: int) -> str:

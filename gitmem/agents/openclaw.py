@@ -1,6 +1,7 @@
 """What OpenClaw gets: a hook and the skill. No MCP server, which every group could call."""
 
 import json
+import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -25,20 +26,23 @@ from gitmem.sources.openclaw_config import (
     load_config,
     section,
 )
+from gitmem.sources.sqlite import columns, read_database
 
 _PLACE = (
     "Add `--channel KEY` to every command but config, with the key from GITMEM.md. "
     "In a group, use nothing else to read the memory, change no setting, and accept a refusal."
 )
-_REACHING_TOOLS = ("group:fs", "group:runtime", "group:memory", "group:sessions")
+_REACHING_TOOLS: tuple[str, ...] = ("group:fs", "group:runtime", "group:memory", "group:sessions")
 _REACHED_BY_PROFILE = {"minimal": (), "messaging": ("group:sessions",)}
 _ROOM_LISTS = ("groups", "guilds", "channels", "teams", "rooms")
 
 
 def pieces(memory: Memory, source: Source, env: Mapping[str, str]) -> list[Piece]:
     folder = own_folder(memory, Path(source.path, "hooks"), "HOOK.md")
-    start, state = json.dumps(command(memory, "hook", "openclaw")), json.dumps(source.path)
-    handler = {"COMMAND": start, "STATE": state}
+    handler = {
+        "COMMAND": json.dumps(command(memory, "hook", "openclaw")),
+        "STATE": json.dumps(source.path),
+    }
     found = [
         own_file(memory, "hook", folder / "HOOK.md", "hooks/openclaw/HOOK.md"),
         own_file(memory, "handler", folder / "handler.js", "hooks/openclaw/handler.js", **handler),
@@ -74,8 +78,8 @@ def _switch(path: Path, name: str) -> Piece:
     return Piece("hook switch", File(path), add, remove, lines)
 
 
-def advice(memory: Memory, source: Source, env: Mapping[str, str]) -> Iterator[Check]:
-    config = load_config(source.path, env)
+def advice(memory: Memory, source: Source) -> Iterator[Check]:
+    config = load_config(source.path, memory.settings.env)
     agent = briefed_agent(memory, source)
     if not source.agent and len(agents(config)) > 1:
         text = f"only agent {agent} is briefed. For another: gitmem source add openclaw --agent ID"
@@ -105,19 +109,14 @@ def advice(memory: Memory, source: Source, env: Mapping[str, str]) -> Iterator[C
 
 def jobs(source: Source) -> Iterator[str]:
     """The enabled jobs of OpenClaw's own scheduler, each as text."""
-    import sqlite3
-
-    from gitmem.sources.sqlite import columns, read_database
 
     def read(database: sqlite3.Connection) -> list[Any]:
         if "job_json" not in columns(database, "cron_jobs"):
             return []
         return [json.loads(row[0]) for row in database.execute("SELECT job_json FROM cron_jobs")]
 
-    older, database = (
-        Path(source.path, "cron/jobs.json"),
-        Path(source.path, "state/openclaw.sqlite"),
-    )
+    older = Path(source.path, "cron/jobs.json")
+    database = Path(source.path, "state/openclaw.sqlite")
     try:
         found = listed(json_text.parse(File(older).read(), json5=True).get("jobs"))
         found += read_database(str(database), read) if database.exists() else []
@@ -128,14 +127,18 @@ def jobs(source: Source) -> Iterator[str]:
     return (json.dumps(job) for job in found if section(job).get("enabled", True))
 
 
+def _reaching_tools(config: Config, agent: str) -> set[str]:
+    """Those that the agent has before a group's own policy takes any away."""
+    general, own = section(config, "tools"), section(agents(config), agent, "tools")
+    profile = own.get("profile") or general.get("profile")
+    tools = _REACHED_BY_PROFILE.get(str(profile), _REACHING_TOOLS)
+    if general.get("alsoAllow") or own.get("alsoAllow"):
+        tools = _REACHING_TOOLS
+    return set(tools) - _denied(general) - _denied(own)
+
+
 def _channels_with_tools(config: Config, agent: str) -> Iterator[str]:
-    policies = [section(config, "tools"), section(agents(config), agent, "tools")]
-    profile = policies[1].get("profile") or policies[0].get("profile")
-    left = set(_REACHED_BY_PROFILE.get(str(profile), _REACHING_TOOLS))
-    for policy in policies:
-        left |= set(_REACHING_TOOLS) if policy.get("alsoAllow") else set()
-    for policy in policies:
-        left -= _denied(policy)
+    left = _reaching_tools(config, agent)
     for name in section(config, "channels"):
         channel = section(config, "channels", name)
         for account in (channel, *map(section, section(channel, "accounts").values())):

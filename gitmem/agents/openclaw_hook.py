@@ -3,7 +3,7 @@
 import shlex
 from pathlib import Path
 
-from gitmem.agents.hook import Answer, Event, settled_briefing, start_capture
+from gitmem.agents.answer import Answer, Event, settled_briefing, start_capture
 from gitmem.files.marker import new_id
 from gitmem.memory.memory import Memory
 from gitmem.sources.asker import audience_for
@@ -17,10 +17,12 @@ _ITS_OWN = ("MEMORY.md", "memory.md")  # it either loads these, or withholds the
 
 def answer(memory: Memory, event: Event) -> Answer:
     """The handler keeps each briefing, and is told to go on using it while its stamp holds."""
-    key, name = str(event.get("sessionKey", "")), event.get("hook_event_name")
+    key = str(event.get("sessionKey", ""))
     agent = agent_of(key)
-    stores = [s for s in configured(memory) if s[:2] == ("openclaw", event.get("state"))]
-    if name != "agent:bootstrap":
+    stores = [
+        s for s in configured(memory) if s.kind == "openclaw" and s.path == event.get("state")
+    ]
+    if event.get("hook_event_name") != "agent:bootstrap":
         if not any(store.agent.lower() in ("", agent) for store in stores):
             return Answer()
         start_capture(memory)
@@ -53,8 +55,7 @@ def briefed_agent(memory: Memory, source: Source) -> str:
 
     env = memory.settings.env
     roster = list(agents(load_config(source.path, env)))
-    workspaces = {
-        openclaw_workspace(source._replace(agent=name), env).resolve(): name
-        for name in reversed(roster)
-    }
-    return workspaces.get(memory.root, roster[0])
+    for name in roster:
+        if openclaw_workspace(source._replace(agent=name), env).resolve() == memory.root:
+            return name
+    return roster[0]

@@ -2,17 +2,20 @@
 
 import re
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from gitmem.errors import GitmemError
 from gitmem.files.marker import new_id
 from gitmem.memory import git_hook
 from gitmem.memory.memory import Memory
+from gitmem.sources.openclaw_config import section
 from gitmem.store.disk import write_atomically
+
+Server = Mapping[str, Any]  # how an agent starts an MCP server
 
 
 class Place(Protocol):
@@ -76,10 +79,16 @@ def signature(memory: Memory) -> str:
 def own_folder(memory: Memory, parent: Path, signed_file: str) -> Path:
     """The first memory gets the plain name, which is what people type."""
     plain, own = parent / "gitmem", parent / signature(memory)
-    is_taken = (plain / signed_file).is_file() and (
-        signature(memory).encode() not in (plain / signed_file).read_bytes()
-    )
+    signed = plain / signed_file
+    is_taken = signed.is_file() and signature(memory).encode() not in signed.read_bytes()
     return own if is_taken or own.exists() else plain
+
+
+def server_name(memory: Memory, server: Server, servers: Mapping[str, Any]) -> str:
+    """The same rule as for folders, among the `servers` that an agent has."""
+    is_ours = section(servers, "gitmem").get("args") == server["args"]
+    is_free = "gitmem" not in servers and signature(memory) not in servers
+    return "gitmem" if is_ours or is_free else signature(memory)
 
 
 def own_file(memory: Memory, name: str, path: Path, template: str, **values: str) -> Piece:
@@ -106,7 +115,8 @@ def signed_lines(memory: Memory, text: str) -> list[str]:
 
 def with_lines(memory: Memory, text: str, lines: Sequence[str]) -> str:
     """The text with these as its only signed lines."""
-    old, new = signed_lines(memory, text), [f"{line} # {signature(memory)}" for line in lines]
+    old = signed_lines(memory, text)
+    new = [f"{line} # {signature(memory)}" for line in lines]
     if [line.rstrip() for line in old] == new:
         return text
     rest = "\n".join(line for line in text.split("\n") if line not in old)

@@ -12,7 +12,7 @@ from gitmem.agents.pieces import Piece, command, with_lines
 from gitmem.errors import GitmemError
 from gitmem.memory.memory import Memory
 
-_LONGEST_LINE = 1000  # cron refuses or cuts a longer one
+_LONGEST_LINE = 998  # bytes; cron refuses or cuts a longer one
 
 
 class Crontab:
@@ -47,14 +47,21 @@ def piece(memory: Memory, variables: Mapping[str, str], deliver: str) -> Piece:
             f"0 9 * * * export {assignments}; due=$({start} topic due; {start} task list --due); "
             f'[ -z "$due" ] || printf {_quote("%s")}\'\\n\' "$due" | sh -c {_quote(deliver)}'
         )
-    signed = with_lines(memory, "", lines).strip()
+    signed = [with_lines(memory, "", [line]).removesuffix("\n") for line in lines]
+    fits = all("\n" not in line and len(os.fsencode(line)) <= _LONGEST_LINE for line in signed)
 
     def add(text: str) -> str:
-        if any("\n" in line or len(os.fsencode(line)) > _LONGEST_LINE - 25 for line in lines):
-            raise GitmemError("cron takes no line break, and no line over 1,000 bytes")
+        if not fits:
+            raise GitmemError(
+                f"cron takes no line break, and no line over {_LONGEST_LINE} bytes. "
+                "Put a long command into a script"
+            )
         return with_lines(memory, text, lines)
 
-    return Piece("schedule", Crontab(), add, lambda text: with_lines(memory, text, []), signed)
+    def remove(text: str) -> str:
+        return with_lines(memory, text, [])
+
+    return Piece("schedule", Crontab(), add, remove, "\n".join(signed) if fits else "")
 
 
 def in_openclaw(memory: Memory) -> str:

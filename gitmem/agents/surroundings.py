@@ -2,28 +2,36 @@
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from io import StringIO
-
-from dotenv import dotenv_values
+from pathlib import Path
 
 from gitmem.agents.pieces import File, Piece, signature, signed_lines, with_lines
-from gitmem.capture.model_endpoint import is_openai
 from gitmem.errors import GitmemError, UsageError
 from gitmem.memory import settings
 from gitmem.memory.memory import Memory
 from gitmem.sources.intake import configured
 
 _PLACES = (
-    *("HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "SSL_CERT_FILE"),
-    *("OPENCLAW_HOME", "OPENCLAW_STATE_DIR", "OPENCLAW_PROFILE"),
-    *("OPENCLAW_CONFIG_PATH", "OPENCLAW_WORKSPACE_DIR"),
+    "HOME",
+    "XDG_CONFIG_HOME",
+    "SSL_CERT_FILE",
+    "CLAUDE_CONFIG_DIR",
+    "CODEX_HOME",
+    "OPENCLAW_HOME",
+    "OPENCLAW_STATE_DIR",
+    "OPENCLAW_PROFILE",
+    "OPENCLAW_CONFIG_PATH",
+    "OPENCLAW_WORKSPACE_DIR",
 )
 _KEYS_BY_PROGRAM = {
     "claude": (
-        *("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL"),
+        "ANTHROPIC_API_KEY",
+        "ANTHROPIC_AUTH_TOKEN",
+        "ANTHROPIC_BASE_URL",
         "CLAUDE_CODE_OAUTH_TOKEN",
     ),
     "codex": ("CODEX_API_KEY",),
@@ -31,21 +39,30 @@ _KEYS_BY_PROGRAM = {
 
 
 def variables(memory: Memory, deliver: str) -> dict[str, str]:
-    """No secret is among them. PATH has only the folders of the programs that gitmem starts."""
-    programs = [program(memory.settings["model_command"]), program(deliver)]
-    programs += ["node", "git", "ssh"] if any(programs) else ["git", "ssh"]  # npm's need node
-    found = filter(None, map(shutil.which, filter(None, programs)))
-    needed = {os.path.dirname(os.path.abspath(path)) for path in found}
-    in_order = [folder for folder in map(os.path.abspath, os.get_exec_path()) if folder in needed]
-    path = os.pathsep.join(dict.fromkeys([*in_order, "/usr/bin", "/bin"]))
+    """No secret is among them."""
     given = {name: os.environ[name] for name in _PLACES if os.environ.get(name)}
     if "TZ" in os.environ and not _system_zone():  # a rule such as CET-1CEST, which has no name
         given["TZ"] = os.environ["TZ"]
-    return {**memory.settings.local.get("variables", {}), **given, "PATH": path}
+    return given | {"PATH": _path(memory.settings["model_command"], deliver)}
+
+
+def _path(*commands: str) -> str:
+    """Only the folders of the programs that gitmem starts, since a crontab line must be short."""
+    # In a pipeline or a script for `sh -c`, any word may be a program.
+    programs = {"git", "ssh", *re.findall(r"[\w.+-]+", " ".join(commands))}
+    if any(commands):
+        programs.add("node")  # what npm installs needs it
+    needed = {Path(path).absolute().parent for path in map(shutil.which, programs) if path}
+    folders = [
+        os.path.abspath(name) for name in os.get_exec_path() if Path(name).absolute() in needed
+    ]
+    return os.pathsep.join(dict.fromkeys([*folders, "/usr/bin", "/bin"]))
 
 
 def program(command: str) -> str:
-    return os.path.expanduser("".join(command.split()[:1]).strip("'\""))
+    """The first word, which quotes may hold together."""
+    first = re.search(r"""(["'])(.+?)\1|\S+""", command)
+    return os.path.expanduser(first[2] or first[0]) if first else ""
 
 
 def pieces(memory: Memory, wanted: dict[str, str]) -> list[Piece]:
@@ -62,7 +79,8 @@ def _settings(memory: Memory, wanted: dict[str, str]) -> Piece:
         changes = stored.get("changed_by_install", {})
         for name, value in values.items():
             if stored.get(name) != value:
-                changes[name] = [changes.get(name, [stored.get(name)])[0], value]
+                original = changes[name][0] if name in changes else stored.get(name)
+                changes[name] = [original, value]
         return settings.render(
             stored | values | {"changed_by_install": changes, "variables": wanted}
         )
@@ -125,6 +143,8 @@ def _needed_keys(memory: Memory) -> Iterator[str]:
     if chosen["model_command"]:
         yield from _KEYS_BY_PROGRAM.get(os.path.basename(program(chosen["model_command"])), ())
     elif chosen.model_name:
+        from gitmem.capture.model_endpoint import is_openai
+
         yield "GITMEM_API_KEY"
         if is_openai(chosen["base_url"]) and "GITMEM_API_KEY" not in chosen.env:
             yield "OPENAI_API_KEY"
@@ -133,4 +153,6 @@ def _needed_keys(memory: Memory) -> Iterator[str]:
 
 
 def _parse(lines: Iterable[str]) -> dict[str, str | None]:
+    from dotenv import dotenv_values
+
     return dotenv_values(stream=StringIO("\n".join(lines).lstrip("\ufeff")), interpolate=False)

@@ -16,6 +16,7 @@ from gitmem.errors import UsageError
 if TYPE_CHECKING:
     from gitmem.agents.install import Step
     from gitmem.memory.memory import Memory
+    from gitmem.recall.why import Explanation
 
 app = group()
 
@@ -108,11 +109,11 @@ def mcp(channel: Channel = None, project: Project = None, actor: Actor = "") -> 
     from gitmem.agents.mcp_server import serve
     from gitmem.cli.audit_text import explanation
 
-    serve(
-        lambda: open_memory(actor),
-        *(channel, project),
-        lambda why: re.sub(r"\x1b\[[\d;]*m", "", "\n".join(explanation(why, everything=False))),
-    )
+    def explained(why: Explanation) -> str:
+        coloured = "\n".join(explanation(why, everything=False))
+        return re.sub(r"\x1b\[[\d;]*m", "", coloured)
+
+    serve(lambda: open_memory(actor), channel, project, explained)
 
 
 def _known(targets: list[str] | None, known: tuple[str, ...]) -> list[str]:
@@ -135,7 +136,9 @@ def _report_refusals(steps: list[Step], adding: bool) -> set[str]:
     """Returns the targets that had one."""
     sys.stdout.flush()
     refused = [step for step in steps if step.refusal]
-    for _, piece, _, refusal in refused:
-        remedy = f"{'Add' if adding else 'Remove'} this by hand:\n{indent(piece.lines, '    ')}"
-        warn(f"Left {piece.place} alone: {refusal}. {remedy if piece.lines else ''}".strip())
+    for step in refused:
+        text = f"Left {step.piece.place} alone: {step.refusal}."
+        if lines := indent(step.piece.lines, "    "):
+            text += f" {'Add' if adding else 'Remove'} this by hand:\n{lines}"
+        warn(text)
     return {step.target for step in refused}
