@@ -104,11 +104,12 @@ def _blocks(
     if not any(lines):
         return
     found = list(markdown.blocks("\n".join(lines), first))
-    when, above = day and start_of(day, zone), ""
+    when, above = start_of(day, zone) if day else None, ""
     for block, following in zip_longest(found, found[1:]):
         if block.level:
             clock = _clock(block.heading)
-            when = day and localise(datetime.combine(day, clock or time.min), zone)
+            if day:
+                when = localise(datetime.combine(day, clock or time.min), zone)
             if following and following.level > block.level:
                 above = f"{above} {block.heading}".lstrip()
             if (following and not following.level) or block.level == 1 or not clock:

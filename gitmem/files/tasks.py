@@ -14,6 +14,7 @@ PRIORITIES = ("critical", "high", "normal", "low")
 STATUSES = ("pending", "in_progress", "blocked", "done")
 DUE = ("due", "dueAt", "due_date", "dueDate")
 _BY_NUMBER = {"0": "critical", "1": "high", "2": "normal"}
+_NO_TITLE = r"(?i:^id|^due|date|status|priority|_at)$|At$"
 _CLOSED = {"done", "completed", "complete", "finished", "closed", "cancelled", "canceled"}
 
 
@@ -41,7 +42,7 @@ class Task:
         details = (
             value
             for name, value in self.fields.items()
-            if isinstance(value, str) and not re.search(r"(?i:^id|status|priority|_at)$|At$", name)
+            if isinstance(value, str) and value and not re.search(_NO_TITLE, name)
         )
         return one_line(": ".join(details)) or f"Task {self.position}"
 
@@ -118,6 +119,8 @@ class TaskFile:
             self._document["lastUpdated"] = time.isoformat(timespec="seconds")
         indent = re.search(r"\n([ \t]+)", self._text)
         text = json.dumps(self._document, indent=indent[1] if indent else 2, ensure_ascii=False)
+        # Half a surrogate pair, which JavaScript leaves when it cuts a string, stays an escape.
+        text = text.encode(errors="backslashreplace").decode()
         return text + "\n" * self._text.endswith("\n")
 
 

@@ -61,6 +61,8 @@ def written(text: str, zone: tzinfo | None = None) -> datetime | None:
             if not re.search(r"\b\d{4}\b", text):
                 return None
             moment = _spelt(text.upper(), date(1970, 1, 1), ahead=True).first
+        if moment.year == MINYEAR:  # how Go and .NET write no time at all
+            return None
         return moment if moment.tzinfo else localise(moment, zone)
     except (ValueError, ArithmeticError, UsageError):
         return None
