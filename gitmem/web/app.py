@@ -15,9 +15,10 @@ from gitmem.files import when
 from gitmem.files.text import cut_middle, one_line, plural, printable
 from gitmem.secrets import redact
 from gitmem.web import changes, files, recall, timeline, work
+from gitmem.web.kept import ServedMemory
 from gitmem.web.links import Links
 from gitmem.web.markup import compared, markup
-from gitmem.web.visit import NotFoundError, Screen, ServedMemory, Visit
+from gitmem.web.visit import NotFoundError, Screen, Visit
 
 _FOLDER = Path(__file__).parent
 _ASSETS = {"style.css": "text/css; charset=utf-8", "icon.svg": "image/svg+xml"}
@@ -54,8 +55,10 @@ def build(root: Path, base: str, warn: Callable[[str], None]) -> Any:
             visit = Visit(ServedMemory(root), links)  # anew, since settings and files change
             screen = view(visit, **parts)
             return _render(screen, root, links, visit.moment(), visit.problems())
+        except UsageError as error:
+            status, message = 400, str(error)
         except GitmemError as error:
-            status, message = 400 if isinstance(error, UsageError) else 404, str(error)
+            status, message = 404, str(error)
         except OSError as error:
             status, message = 404, f"{error.filename}: {error.strerror}."
         except Exception:
@@ -63,7 +66,7 @@ def build(root: Path, base: str, warn: Callable[[str], None]) -> Any:
             status, message = 500, "This is a bug in gitmem. The terminal has the details."
         bottle.response.status = status
         screen = Screen("error", "Nothing to show", "", {"message": redact(printable(message))})
-        return _render(screen, root, links, None, [])
+        return _render(screen, root, links, moment=None, problems=[])
 
     app = bottle.Bottle()
     for name in _ASSETS:

@@ -47,11 +47,11 @@ def change(visit: Visit, revision: str) -> Screen:
 
 
 def _shown(difference: Difference) -> Shown:
-    _, item, was = difference
+    item, was = difference.item, difference.was
     text = cut_middle(item.text, _LONGEST)
-    is_reworded = was and was.text != item.text
-    comparison = compared(cut_middle(was.text, _LONGEST), text) if was and is_reworded else None
-    return Shown(difference, text, comparison)
+    if was and was.text != item.text:
+        return Shown(difference, text, compared(cut_middle(was.text, _LONGEST), text))
+    return Shown(difference, text, None)
 
 
 def _patch(memory: Memory, span: diff.Span) -> list[str]:

@@ -20,8 +20,13 @@ from gitmem.web.visit import NotFoundError, Screen, Visit
 _QUOTE_CHARACTERS = 1_500
 _NEIGHBOURS = 2  # messages before and after a quoted one
 _SHORTEST_MARK = 3  # words
-_SECTIONS = {"long_term": "memory", "channel_context": "tasks"}
-_SECTIONS |= dict.fromkeys(("topic", "page", "summary"), "topics")
+_SECTIONS = {
+    "long_term": "memory",
+    "channel_context": "tasks",
+    "topic": "topics",
+    "page": "topics",
+    "summary": "topics",
+}
 
 
 class Margin(NamedTuple):
@@ -125,10 +130,13 @@ def _quotes(found: evidence.Evidence, about: Item) -> list[Quote]:
 
 def _shared_runs(text: str, other: str) -> list[tuple[int, int]]:
     """Where `text` has several of the other's words in the same order."""
-    found, known = list(re.finditer(r"\w+", text)), f" {' '.join(words(other))} "
+    found = list(re.finditer(r"\w+", text))
+    known = f" {' '.join(words(other))} "
     spans: list[tuple[int, int]] = []
     for at in range(len(found) - _SHORTEST_MARK + 1):
         start, end = found[at].start(), found[at + _SHORTEST_MARK - 1].end()
         if f" {' '.join(words(text[start:end]))} " in known:
-            spans.append((spans.pop()[0] if spans and start < spans[-1][1] else start, end))
+            if spans and start < spans[-1][1]:  # it carries on the last run
+                start, _ = spans.pop()
+            spans.append((start, end))
     return spans

@@ -26,13 +26,9 @@ def cells(last: date, counts: Mapping[date, int]) -> list[Cell]:
     ranked = sorted(set(counts.values()))
     levels = {count: ceil(_LEVELS * rank / len(ranked)) for rank, count in enumerate(ranked, 1)}
     first = first_day(last)
-    days = (first + timedelta(days=offset) for offset in range((last - first).days + 1))
-    return [
-        Cell(
-            day,
-            (offset + first.weekday()) // 7,
-            counts.get(day, 0),
-            levels.get(counts.get(day, 0), 0),
-        )
-        for offset, day in enumerate(days)
-    ]
+    found = []
+    for offset in range((last - first).days + 1):
+        day = first + timedelta(days=offset)
+        changes = counts.get(day, 0)
+        found.append(Cell(day, (offset + first.weekday()) // 7, changes, levels.get(changes, 0)))
+    return found

@@ -6,6 +6,8 @@ from urllib.parse import quote, urlencode
 
 from gitmem.files.items import Item
 
+_LASTING = ("q", "kind", "actor", "channel", "history", "budget", "until")
+
 
 class Links(NamedTuple):
     base: str
@@ -36,6 +38,3 @@ class Links(NamedTuple):
 
     def why(self, item: Item, **query: object) -> str:
         return self.item(item, why=1, **query)
-
-
-_LASTING = ("q", "kind", "actor", "channel", "history", "budget", "until")

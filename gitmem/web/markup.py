@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
-from functools import cache
 from html import escape
 from typing import Any
 from urllib.parse import unquote
@@ -39,11 +38,10 @@ class _Renderer(mistune.HTMLRenderer):
         return f"<p><strong>{text}</strong></p>"
 
 
-@cache
-def _parser() -> tuple[mistune.Markdown, _Renderer]:
-    renderer = _Renderer(escape=True)
-    plugins = ["table", "strikethrough"]
-    return mistune.create_markdown(renderer=renderer, hard_wrap=True, plugins=plugins), renderer
+_renderer = _Renderer(escape=True)  # one thread makes all pages
+_render = mistune.create_markdown(
+    renderer=_renderer, hard_wrap=True, plugins=["table", "strikethrough"]
+)
 
 
 def markup(links: Links, text: str, path: str = "") -> str:
@@ -52,9 +50,9 @@ def markup(links: Links, text: str, path: str = "") -> str:
         return f"<p>{escape(text)}</p>"
     if len(text) > _LONGEST_MARKDOWN:
         return f'<p class="verbatim">{escape(text)}</p>'
-    parse, renderer = _parser()
-    renderer.links, renderer.folder = links if path else None, posixpath.dirname(path)
-    return str(parse(text))
+    _renderer.links = links if path else None
+    _renderer.folder = posixpath.dirname(path)
+    return str(_render(text))
 
 
 def marked(text: str, spans: Iterable[tuple[int, int]], tag: str = "mark") -> str:
@@ -69,9 +67,12 @@ def compared(old: str, new: str) -> tuple[str, str]:
     """Both texts, with the words marked that the other lacks."""
     if max(len(old), len(new)) > _LONGEST_COMPARED:
         return escape(old), escape(new)
-    sides = [list(re.finditer(r"\S+", text)) for text in (old, new)]
-    was, now = ([word[0] for word in side] for side in sides)
-    edits = [edit for edit in SequenceMatcher(None, was, now).get_opcodes() if edit[0] != "equal"]
-    gone = [(sides[0][a].start(), sides[0][b - 1].end()) for _, a, b, _, _ in edits if a < b]
-    come = [(sides[1][a].start(), sides[1][b - 1].end()) for _, _, _, a, b in edits if a < b]
+    was, now = list(re.finditer(r"\S+", old)), list(re.finditer(r"\S+", new))
+    gone, come = [], []
+    edits = SequenceMatcher(None, old.split(), new.split()).get_opcodes()
+    for edit, old_start, old_end, new_start, new_end in edits:
+        if edit in ("delete", "replace"):
+            gone.append((was[old_start].start(), was[old_end - 1].end()))
+        if edit in ("insert", "replace"):
+            come.append((now[new_start].start(), now[new_end - 1].end()))
     return marked(old, gone, "del"), marked(new, come, "ins")

@@ -1,7 +1,7 @@
 """What the agent would get from `search` and `bootstrap`, and what `status` says."""
 
 from gitmem import status, tokens
-from gitmem.errors import UsageError
+from gitmem.memory import settings
 from gitmem.memory.audience import chosen
 from gitmem.memory.read import View
 from gitmem.recall import passages
@@ -13,7 +13,6 @@ from gitmem.web.markup import marked
 from gitmem.web.visit import Screen, Visit
 
 _HITS = 20
-_BUDGETS = range(100, 10**6 + 1)
 
 
 def search(visit: Visit) -> Screen:
@@ -32,9 +31,7 @@ def search(visit: Visit) -> Screen:
 def briefing(visit: Visit) -> Screen:
     memory = visit.memory
     audience = audience_for(memory, visit["channel"] or None)
-    budget = visit.number("budget") or memory.settings.number("budget")
-    if budget not in _BUDGETS:
-        raise UsageError(f"The budget must be from {_BUDGETS[0]} to {_BUDGETS[-1]:,} tokens.")
+    budget = int(settings.checked("budget", visit["budget"] or memory.settings["budget"]))
     text = build(View(memory, audience, visit.view.commit), Wishes(budget))
     values = {
         "text": text,

@@ -54,6 +54,7 @@ def sources(visit: Visit, rows: Iterable[Row]) -> dict[Item, tuple[str, str]]:
         if item.kind == "pointer":
             label, path, id_ = "Channel log", layout.channel_log(item.channel, day), item.id
         else:
-            label, path, id_ = "Transcript", layout.transcript(day), record.ids[0] if record else ""
+            label, path = "Transcript", layout.transcript(day)
+            id_ = record.ids[0] if record else ""
         found[item] = label, visit.links(f"file/{path}", id=id_) + "#here"
     return found

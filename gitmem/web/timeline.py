@@ -68,8 +68,9 @@ def day(visit: Visit, name: str) -> Screen:
     ]
     paged = visit.paged(notes, rows.size)
     transcript = layout.transcript(wanted)
+    numbers = _numbers(visit, wanted, wanted) or {wanted: set()}
     values = {
-        "day": _days(visit, {wanted: set()} | _numbers(visit, wanted, wanted), _MOST_CHANGES)[0],
+        "day": _days(visit, numbers, _MOST_CHANGES)[0],
         "paged": paged,
         "sources": rows.sources(visit, paged.rows),
         "transcript": transcript if visit.has(transcript) else "",
@@ -99,7 +100,8 @@ def _days(visit: Visit, numbers: dict[date, set[int]], limit: int) -> list[Day]:
 def _event(commit: Commit, day: date) -> Event:
     if commit.kind == "capture" and (subject := _CAPTURE.fullmatch(commit.summary)):
         return Event(commit, subject[1], subject[2])
-    return Event(commit, f"{commit.time:%H:%M}" * (commit.time.date() == day), commit.summary)
+    clock = f"{commit.time:%H:%M}" if commit.time.date() == day else ""
+    return Event(commit, clock, commit.summary)
 
 
 def _is_empty(visit: Visit) -> bool:

@@ -17,8 +17,9 @@ def tasks(visit: Visit) -> Screen:
     items = view.items(layout.TASKS)
     stored = TaskFile(view.text(layout.TASKS)).tasks if items else []
     pairs = list(zip(stored, items, strict=False))
-    done = [pair for pair in reversed(pairs) if pair[0].status == "done"]
-    listed = sorted((p for p in pairs if p[0].status != "done"), key=lambda p: urgency(p[0])) + done
+    done = [(task, item) for task, item in reversed(pairs) if task.status == "done"]
+    pending = [(task, item) for task, item in pairs if task.status != "done"]
+    listed = sorted(pending, key=lambda pair: urgency(pair[0])) + done
     wanted = next((at for at, (task, _) in enumerate(listed) if task.id == visit["id"]), None)
     values = {
         "paged": visit.paged(listed, lambda pair: len(pair[1].text), wanted),
