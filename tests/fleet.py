@@ -1,6 +1,7 @@
 """Machines that share a remote. Pytest loads this as a plugin too: PYTEST_DONT_REWRITE"""
 
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -35,17 +36,14 @@ def other(remote, tmp_path):
     return clone_of(remote, tmp_path / "other")
 
 
-class offline:
+@contextmanager
+def offline(remote):
     """While it lasts, no machine reaches the remote."""
-
-    def __init__(self, remote):
-        self.remote, self.away = remote, remote.with_suffix(".away")
-
-    def __enter__(self):
-        self.remote.rename(self.away)
-
-    def __exit__(self, *_):
-        self.away.rename(self.remote)
+    away = remote.rename(remote.with_suffix(".away"))
+    try:
+        yield
+    finally:
+        away.rename(remote)
 
 
 def sync_all(*machines):
@@ -61,6 +59,5 @@ def all_bytes(folder):
     command = ["git", "cat-file", "--batch-all-objects", "--batch"]
     objects = subprocess.run(command, cwd=folder, capture_output=True, check=True).stdout
     files = (path for path in folder.rglob("*") if path.is_file())
-    return (
-        objects + b"".join(bytes(path.relative_to(folder)) + path.read_bytes() for path in files)
-    ).lower()
+    named = b"".join(bytes(path.relative_to(folder)) + path.read_bytes() for path in files)
+    return (objects + named).lower()

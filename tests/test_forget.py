@@ -196,16 +196,25 @@ def test_an_item_that_was_mended_by_hand_loses_only_its_past(memory):
     assert "The buyer is known" in memory.read("MEMORY.md")
 
 
-def test_it_reaches_ignored_files_and_names_what_it_cannot_reach(memory):
+def test_it_reaches_ignored_files(memory):
     memory.write(".git/info/exclude", "memory/private.md\n")
     memory.write("memory/private.md", "Zorblax\nMara\n")
-    commit_with_git(memory, "notes.txt", "Zorblax\n")
+    memory.run("forget", "zorblax", "--yes")
+    assert memory.read("memory/private.md") == "Mara\n"
+
+
+def test_headings_go_that_it_leaves_empty(memory, other):
+    page = "# People\n\n## To fill in\n\n## Staff\n- Mara\n"
+    memory.write("memory/people.md", f"{page}\n## Buyers\n### Local\n- Zorblax\n\n---\n")
+    memory.write("memory/sellers.md", "# Sellers\n\n## Clay\n- Zorblax\n")
     memory.run("note", "Zorblax called")
-    memory.write("notes.txt", "Changed\n")
-    memory.git("stash")
-    warnings = memory.run("forget", "zorblax", "--yes").stderr
-    assert "notes.txt" in warnings and "stash" in warnings
-    assert memory.read("memory/private.md") == "Mara\n" and memory.git("stash", "list")
+    sync_all(memory, other)
+    other.write("memory/sellers.md", other.read("memory/sellers.md") + "- Ben\n")
+    memory.run("forget", "zorblax", "--yes")
+    assert (memory.read("memory/people.md"), notes(memory)) == (page, "")
+    assert memory.read("memory/sellers.md") == "# Sellers\n"
+    sync_all(other, memory)
+    assert memory.read("memory/sellers.md") == "# Sellers\n\n## Clay\n- Ben\n"
 
 
 def test_findings_of_a_scan_are_redacted_through_history(memory, other, remote):

@@ -14,7 +14,7 @@ from gitmem.files.text import one_line, plural
 
 if TYPE_CHECKING:
     from gitmem.files.criteria import Criteria
-    from gitmem.memory.forget import Plan
+    from gitmem.memory.findings import Plan
     from gitmem.memory.memory import Memory
 
 app = group()
@@ -26,7 +26,7 @@ app.add_typer(remote, name="remote")
 
 Url = Annotated[str, typer.Argument(help="An ssh or https address, or a bare repository's folder.")]
 _OUT_OF_REACH = """\
-Out of reach: the agent's own store of conversations, files that are not memory, a forge's caches
+Out of reach: the agent's own store of conversations, files that git does not have, a forge's caches
 and forks, other clones until they sync, and fresh mentions, including those not captured yet."""
 
 
@@ -78,9 +78,13 @@ def _exchange(merge: bool) -> None:
     memory = open_memory()
     outcome = sync(memory, warn, merge)
     pack_if_due(memory.git)
-    done = ["another machine forgot something, which is gone here too"] * outcome.adopted
-    done += [f"updated {plural(outcome.received, 'file')} here"] * bool(outcome.received)
-    done += ["pushed"] * outcome.sent
+    done = []
+    if outcome.adopted:
+        done.append("another machine forgot something, which is gone here too")
+    if outcome.received:
+        done.append(f"updated {plural(outcome.received, 'file')} here")
+    if outcome.sent:
+        done.append("pushed")
     print(f"In step with {outcome.remote.name}: {'; '.join(done) or 'nothing new'}.")
 
 
@@ -128,6 +132,7 @@ def forget(
     actor: Actor = "",
 ) -> None:
     """Remove something from the files, all history and the remote. It cannot be undone."""
+    from gitmem.memory import findings
     from gitmem.memory import forget as forgetting
     from gitmem.memory.erasure import Erasure
 
@@ -136,7 +141,7 @@ def forget(
     memory = open_memory(actor)
     wanted = None if secrets else _criteria(memory, text, channel, since, until)
     forgetting.look_ahead(memory)
-    plan = forgetting.plan(memory, wanted)
+    plan = findings.plan(memory, wanted)
     _show(memory, plan)
     if dry_run:
         return
@@ -146,7 +151,9 @@ def forget(
     elif Erasure.pending(memory):
         forgetting.finish(memory, warn)
     else:
+        forgetting.check_gone(memory, wanted)
         raise GitmemError("Nothing in this memory or its history matches, so nothing was changed.")
+    forgetting.check_gone(memory, wanted)
     print(f"Forgotten, in the files and all history.\n{_OUT_OF_REACH}")
     if memory.ledger.pending():
         print("Messages that are left without an entry get one at the next capture.")
@@ -180,4 +187,4 @@ def _show(memory: Memory, plan: Plan) -> None:
     for warning in openclaw_warning(memory, {hit.path for hit in plan.hits}):
         warn(warning)
     for place in dict.fromkeys(plan.out_of_reach):
-        warn(f"It is also in {place}, which is not memory and stays as it is.")
+        warn(f"Out of reach: {one_line(memory.redact(place))}.")

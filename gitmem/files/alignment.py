@@ -108,8 +108,7 @@ def _keyed(
     headings: list[tuple[int, int]] = []  # level and key
     previous = None
     for at, piece in enumerate(side):
-        level = len(piece.text) - len(piece.text.lstrip("#")) if piece.role == "heading" else 0
-        if level:
+        if level := piece.level:
             headings = [heading for heading in headings if heading[0] < level]
         if (key := origins.get(at)) is None:
             place: Hashable = headings[-1] if headings and headings[-1][0] > 1 else None

@@ -68,7 +68,7 @@ def _merge_text(path: str, *texts: str) -> str:
 
 def _is_frame(piece: Piece, kind: str | None) -> bool:
     if piece.role == "heading":
-        return kind == "topic" or (piece.line == 1 and piece.text.startswith("# "))
+        return kind == "topic" or (piece.line == 1 and piece.level == 1)
     return is_date_line(piece.plain)
 
 
@@ -148,7 +148,7 @@ def _top(ours: Version, theirs: Version) -> list[int]:
 
 def _title(side: Version) -> int | None:
     key, piece = list(side.pieces.items())[len(_front_matter(side))]
-    return key if piece.role == "heading" and piece.text.startswith("# ") else None
+    return key if piece.level == 1 else None
 
 
 def _front_matter(side: Version) -> list[int]:

@@ -28,6 +28,11 @@ class Piece(NamedTuple):
         return self.fields.get("id", "")
 
     @property
+    def level(self) -> int:
+        """Of a heading; 0 for anything else."""
+        return len(self.text) - len(self.text.lstrip("#")) if self.role == "heading" else 0
+
+    @property
     def plain(self) -> str:
         return self.text.replace("\r\n", "\n").rstrip()
 

@@ -1,12 +1,14 @@
 """Take items out of any memory file, tasks included, and leave the rest as it is."""
 
 import json
+import os
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from hashlib import blake2b
 
-from gitmem.files import layout, pieces
+from gitmem.files import layout, names, pieces
 from gitmem.files.pieces import Piece
 from gitmem.files.tasks import Task
 
@@ -63,8 +65,9 @@ def _as_piece(value: object) -> Piece:
     fields = {}
     if isinstance(value, dict):
         task = Task(value, 0)
-        fields = {name: task.get(name) for name in ("entry", "channel", "project", "createdAt")}
+        fields = {name: task.get(name) for name in ("entry", "channel", "project")}
         fields |= {"title": task.title, "status": task.status}
+        fields["createdAt"] = task.get("createdAt", "created_at", "created", "added_at")
         if _ID.fullmatch(task.get("id").encode(errors="replace")):  # others are used again
             fields["id"] = task.get("id")
     return Piece(0, "", json.dumps(value, ensure_ascii=False), "opening", fields)
@@ -74,6 +77,12 @@ def digest(text: str) -> str:
     return blake2b(text.encode(errors="replace"), digest_size=10).hexdigest()
 
 
+@lru_cache(maxsize=4096)
+def _name_digest(name: str) -> str:
+    """A channel and its files must get the same alias."""
+    return digest(layout.channel_slug(name))
+
+
 @dataclass
 class Removal:
     """What must go from every version of every file. It holds no text."""
@@ -81,6 +90,20 @@ class Removal:
     ids: set[str] = field(default_factory=set)  # with all that names one as its entry
     digests: dict[str, set[str]] = field(default_factory=dict)  # of pieces, by their path's digest
     secrets: bool = False  # every credential is redacted
+    aliases: dict[str, str] = field(default_factory=dict)  # by the digest of the name they replace
+    spared: set[str] = field(default_factory=set)  # tasks that outlive their entry
+
+    def add_alias(self, name: str, alias: str = "") -> None:
+        self.aliases.setdefault(_name_digest(name), alias or names.ALIAS + os.urandom(4).hex())
+
+    def rename(self, name: str) -> str:
+        return self.aliases.get(_name_digest(name), name) if self.aliases else name
+
+    def rename_path(self, path: str) -> str:
+        return names.in_path(path, self.rename) if self.aliases else path
+
+    def rename_in(self, path: str, data: bytes) -> bytes:
+        return names.in_file(path, data, self.rename) if self.aliases else data
 
     def add(self, path: str, texts: Iterable[str]) -> None:
         if found := set(map(digest, texts)):
@@ -90,11 +113,18 @@ class Removal:
         return digest(text) in self.digests.get(digest(path), ())
 
     def covers(self, path: str, piece: Piece) -> bool:
-        named = (piece.id, piece.fields.get("entry"))
-        return not self.ids.isdisjoint(named) or self.has(path, piece.plain)
+        is_derived = piece.fields.get("entry") in self.ids and piece.id not in self.spared
+        return is_derived or piece.id in self.ids or self.has(path, piece.plain)
 
     def apply(self, path: str, data: bytes) -> tuple[bytes | None, frozenset[str]]:
         """What is left, or None if nothing is, and the pieces that went."""
+        left, gone = self._sifted(path, data)
+        if left and self.aliases:  # a piece may be known by its text before the renaming, or after
+            left, more = self._sifted(self.rename_path(path), self.rename_in(path, left))
+            gone |= more
+        return left, gone
+
+    def _sifted(self, path: str, data: bytes) -> tuple[bytes | None, frozenset[str]]:
         if digest(path) not in self.digests and not self.is_named_in(data):
             return data, frozenset()
         gone = set()
@@ -118,4 +148,5 @@ class Removal:
             path: self.digests.get(path, set()) | other.digests.get(path, set())
             for path in self.digests | other.digests
         }
-        return Removal(self.ids | other.ids, digests, self.secrets or other.secrets)
+        aliases = other.aliases | self.aliases
+        return Removal(self.ids | other.ids, digests, self.secrets or other.secrets, aliases)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 
 from gitmem.errors import GitmemError
-from gitmem.files import disputes, when
+from gitmem.files import disputes, layout, when
 from gitmem.files.text import decode, plural
 from gitmem.memory.health import Check
 from gitmem.memory.memory import Memory
@@ -39,7 +39,9 @@ def health(memory: Memory) -> Iterator[Check]:
     if erasure_path(memory).exists():
         command = "sync" if remote else "capture"
         yield Check("Forget", f"not finished, so copies remain. Run: gitmem {command}", "error")
-    places = ["*.md"] if remote else ["*.md", _BUT_DATED_NOTES]
+    places = ["*.md", f":!{layout.TRANSCRIPTS}"]
+    if not remote:
+        places.append(_BUT_DATED_NOTES)
     for path in memory.git.paths("grep", "-lzF", disputes.CLUE, "--", *places, ok=(0, 1)):
         with suppress(GitmemError):
             if memory.holds(path) and (found := disputes.find(decode(memory.read(path) or b""))):

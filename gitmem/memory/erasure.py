@@ -4,6 +4,7 @@ It is written down first, and every step can be repeated, so the next run finish
 """
 
 import json
+import os
 import shutil
 from collections.abc import Iterable
 from contextlib import suppress
@@ -11,19 +12,18 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from gitmem.errors import GitmemError
-from gitmem.files import layout, ledger, merge, trailers
+from gitmem.files import headings, layout, ledger
 from gitmem.files.ledger import Record
-from gitmem.files.removal import MESSAGE_ID, MESSAGES, Removal
+from gitmem.files.removal import MESSAGE_ID, Removal
 from gitmem.files.text import plural
-from gitmem.memory import checkout, remote
+from gitmem.memory import checkout, remote, survivors
+from gitmem.memory.censor import Censor
 from gitmem.memory.change import Change, path_of
 from gitmem.memory.journal import Journal
 from gitmem.memory.memory import Memory
 from gitmem.memory.write import write
-from gitmem.store import packing, rewrite
+from gitmem.store import packing, refs
 from gitmem.store.disk import lock, write_atomically
-
-_KEPT_TRAILERS = ("kind", "actor", "model", "channel", "adopted", "run")
 
 
 @dataclass
@@ -42,24 +42,31 @@ class Erasure:
             return None
         stored = json.loads(remote.erasure_path(memory).read_bytes())
         ids, digests, secrets = stored.pop("removal")
-        removal = Removal(set(ids), {path: set(digests[path]) for path in digests}, secrets)
+        by_path = {path: set(digests[path]) for path in digests}
+        removal = Removal(set(ids), by_path, secrets, stored.pop("aliases", {}))
         return cls(removal, list(ledger.records(stored.pop("records"))), **stored)
 
     def save(self, memory: Memory) -> None:
-        records = "".join(map(ledger.render, self.records))
-        stored = vars(self) | {"removal": [*vars(self.removal).values()], "records": records}
-        write_atomically(
-            remote.erasure_path(memory), json.dumps(stored, default=sorted).encode(), mode=0o600
-        )
+        stored = vars(self) | {
+            "removal": [self.removal.ids, self.removal.digests, self.removal.secrets],
+            "aliases": self.removal.aliases,
+            "records": "".join(map(ledger.render, self.records)),
+        }
+        data = json.dumps(stored, default=sorted).encode()
+        write_atomically(remote.erasure_path(memory), data, mode=0o600)
+
+
+def unfinished(memory: Memory) -> Removal:
+    """What a forgetting that is still under way removes; nothing if there is none."""
+    return (Erasure.pending(memory) or Erasure()).removal
 
 
 def begin(memory: Memory, removal: Removal, records: Iterable[Record] = ()) -> None:
     if (memory.git.folder / "shallow").exists():
         raise GitmemError("Forgetting needs the whole history. Run: git fetch --unshallow")
     earlier = Erasure.pending(memory) or Erasure()
-    Erasure(earlier.removal | removal, [*earlier.records, *records], earlier.old_commits).save(
-        memory
-    )
+    joined = Erasure(earlier.removal | removal, [*earlier.records, *records], earlier.old_commits)
+    joined.save(memory)
 
 
 def close(memory: Memory) -> None:
@@ -85,63 +92,57 @@ def _sources(record: Record) -> Iterable[str]:
     return [id_ for id_ in record.ids if MESSAGE_ID.fullmatch(id_)] or record.ids
 
 
-def rewritten(memory: Memory, removal: Removal, *tips: str) -> dict[str, str]:
-    """The new id of each commit that the removal changes."""
-
-    def file(path: str, data: bytes) -> tuple[bytes | None, object]:
-        if merge.is_ledger(path):  # it stays, but shows which commits dealt with what goes
-            lines = data.split(b"\n") if removal.is_named_in(data) else []
-            kept = (line for line in lines if b'"type":"forgotten"' not in line)
-            return data, frozenset(filter(removal.is_named_in, kept)) or None
-        left, gone = removal.apply(path, data)
-        return memory.redact_bytes(left) if left and removal.secrets else left, gone or None
-
-    def message(text: str, is_touched: bool) -> str:
-        # A subject may quote a part of what its commit wrote, cut anywhere.
-        if is_touched or removal.has(MESSAGES, text):
-            old = trailers.parse(text)
-            kept = [(name, value) for name in _KEPT_TRAILERS for value in old.get(name, [])]
-            text = trailers.render("(forgotten)", "", kept)
-        return memory.redact(text) if removal.secrets else text
-
-    return rewrite.Rewriter(memory.git, _is_concerned, file, message).rewrite(tips)
-
-
-def _is_concerned(path: str) -> bool:
-    return layout.is_memory(path) or merge.is_ledger(path)
-
-
 def apply(memory: Memory) -> None:
     """Rewrite every ref and the working files. The caller holds both of sync's locks."""
     erasure = Erasure.pending(memory)
-    if erasure is None or erasure.is_applied:
-        return
+    if erasure and not erasure.is_applied:
+        _rewrite(memory, erasure)
+    if erasure:
+        write(memory, partial(survivors.reinstate_entries, forgotten=erasure.removal.ids))
+
+
+def _rewrite(memory: Memory, erasure: Erasure) -> None:
+    removal = erasure.removal
     with lock(memory.state / "distill-lock"):  # a distillation under way has read the text
-        erasure.removal.ids = with_derived(memory, erasure.removal.ids)
+        removal.ids = with_derived(memory, removal.ids)
         new_ids = write(memory, partial(_rewrite_branch, erasure=erasure), commit_edits=False)
-    rewrite.move_refs(memory.git, new_ids)
-    # What git does not have as it is on disk: ignored files, and lines that hold a credential.
-    for path, _ in memory.working_files():
-        with suppress(GitmemError):
-            data = memory.read(path) or b""
-            if (left := erasure.removal.apply(path, data)[0]) != data:
-                Journal(None, {path: (data, left)}, []).apply(memory)
+    refs.move(memory.git, new_ids, removal.rename, Censor(memory, removal).commit)
+    _clean_disk(memory, removal)
     erasure.old_commits += list(new_ids)[:1]
     erasure.records, erasure.is_applied = [], True
     erasure.save(memory)
 
 
 def _rewrite_branch(change: Change, erasure: Erasure) -> dict[str, str]:
-    memory, head = change.memory, change.head
+    memory, head, removal = change.memory, change.head, erasure.removal
     assert head
-    new_ids = rewritten(memory, erasure.removal, *{head, *rewrite.refs(memory.git).values()})
-    checkout.move(change, new_ids.get(head, head))
+    new_ids = Censor(memory, removal).rewrite({head, *refs.tips(memory.git)})
+    edits = checkout.move(change, new_ids.get(head, head))
     for record in erasure.records:
-        if ledger.render(record) not in (change.text(path_of(record)) or ""):
-            change.record(record)
-            what = plural(len(record.ids), "item") if record.ids else "text"
-            change.commit("forget", f"Forget {what}")
+        if ledger.render(record) in (change.text(path_of(record)) or ""):
+            continue
+        # Only from here on: in history, other machines would take a heading for forgotten text.
+        for path in filter(layout.is_memory, edits):
+            if (before := change.before[path]) and (after := change.data(path)):
+                change.put(path, headings.without_emptied(path, before, after))
+        change.record(record)
+        what = plural(len(record.ids), "item") if record.ids else "text"
+        change.commit("forget", f"Forget {what}", actor=removal.rename(memory.actor))
     return new_ids
+
+
+def _clean_disk(memory: Memory, removal: Removal) -> None:
+    """What git does not have as it is on disk: ignored files, credentials, and empty folders."""
+    for path, _ in memory.working_files():
+        with suppress(GitmemError):
+            data = memory.read(path) or b""
+            if (left := removal.apply(path, data)[0]) != data:
+                Journal(None, {path: (data, left)}, []).apply(memory)
+    for root in layout.FOLDERS:
+        for folder, _, _ in os.walk(memory.root / root, topdown=False):
+            if removal.rename(name := os.path.basename(folder)) != name:
+                with suppress(OSError):  # it holds files that are not memory
+                    os.rmdir(folder)
 
 
 def sweep(memory: Memory) -> list[str]:
@@ -157,18 +158,16 @@ def sweep(memory: Memory) -> list[str]:
     for path in memory.cache.glob("*"):
         if path.is_dir():
             shutil.rmtree(path)
-        elif path.name != "cursors.json":  # it holds positions, and no text
+        elif path.name != "cursors.json" or erasure.removal.aliases:  # it has names, but no text
             path.unlink(missing_ok=True)
     for path in (memory.state / "runs").glob("*.jsonl"):
         write_atomically(path, b"".join(map(_without_text, path.read_bytes().splitlines())))
     erasure.is_swept = True
     erasure.save(memory)
-    if any(
-        git.text("rev-parse", "-q", "--verify", f"{old}^{{commit}}", ok=(0, 1))
-        for old in erasure.old_commits
-    ):
+    verify = ("rev-parse", "-q", "--verify")
+    if any(git.text(*verify, f"{old}^{{commit}}", ok=(0, 1)) for old in erasure.old_commits):
         return [
-            "The old history is still in this repository, held by a stash or another worktree. "
+            "The old history is still in this repository, held by another worktree. "
             "Remove that, then run: git gc --prune=now"
         ]
     return []

@@ -10,8 +10,8 @@ from gitmem.files.ledger import Record
 from gitmem.files.removal import Removal
 from gitmem.files.text import decode
 from gitmem.memory import checkout, erasure, lost, reconcile
+from gitmem.memory.censor import Censor
 from gitmem.memory.change import Change
-from gitmem.memory.erasure import Erasure
 from gitmem.memory.memory import Memory, check_format
 from gitmem.memory.remote import SYNCED, Remote
 from gitmem.memory.write import turn, write
@@ -34,22 +34,24 @@ class Incoming:
         check_format(git.blob(tip, layout.FORMAT))
         with turn(memory):
             edits = graph.diff(git, "HEAD", tip)
-            theirs = reconcile.new_records(git, edits)
-            ours = reconcile.new_records(git, {path: Edit(*edits[path][::-1]) for path in edits})
-            if _forgettings(ours):
-                pending = Erasure.pending(memory) or Erasure()
-                removal = pending.removal | _named_by(memory, ours, theirs)
-                tip = erasure.rewritten(memory, removal, tip).get(tip, tip)
-            if _forgettings(theirs):
+            reverse = {path: Edit(edit.new, edit.old) for path, edit in edits.items()}
+            their_records = reconcile.new_records(git, edits)
+            theirs = _forgettings(their_records)
+            ours = _forgettings(reconcile.new_records(git, reverse))
+            if ours:
+                removal = erasure.unfinished(memory) | _named_by(memory, ours, their_records)
+                tip = Censor(memory, removal).rewrite([tip]).get(tip, tip)
+            if theirs:
                 self._note_landed_push(tip)
-            synced = self._last_agreed(tip, branch, bool(_forgettings(ours)))
+            synced = self._last_agreed(tip, branch, has_forgotten=bool(ours))
             if not self.may_merge and not git.is_ancestor(tip, "HEAD"):
                 raise GitmemError(f"{self.remote.name} has new commits. Run: gitmem sync")
-            if _forgettings(theirs):
+            if theirs:
                 self._announce(edits)
                 self._forget_too(_named_by(memory, theirs, []), synced, tip)
                 synced = synced and git.resolve(SYNCED)
             edits = write(memory, partial(self._join, tip=tip, synced=synced), commit_edits=False)
+            erasure.apply(memory)  # what came in may have dropped an entry that must return
         checkout.set_modes(memory, edits)
         self.received += sum(not path.startswith(".gitmem/") for path in edits)
         return tip
@@ -58,7 +60,7 @@ class Incoming:
         """Its commits would pass for unsent work, and bring back what was forgotten in them."""
         git = self.memory.git
         sent = self.remote.sending and git.resolve(f"{self.remote.sending}^{{commit}}")
-        if sent and graph.has_counterparts(git, sent, tip):
+        if sent and lost.has_counterparts(git, sent, tip):
             git.run("update-ref", SYNCED, sent)
 
     def _last_agreed(self, tip: str, branch: str, has_forgotten: bool) -> str | None:
@@ -70,7 +72,7 @@ class Incoming:
         if synced and not git.is_ancestor(synced, tip):
             news = reconcile.new_records(git, graph.diff(git, synced, tip))
             is_explained = has_forgotten or _forgettings(news)
-            if not (is_explained and graph.has_counterparts(git, synced, tip)):
+            if not (is_explained and lost.has_counterparts(git, synced, tip)):
                 if self.remote.branch:
                     raise self.remote.replaced("rewritten")
                 return None
@@ -115,6 +117,6 @@ def _forgettings(records: list[Record]) -> list[Record]:
     return [record for record in records if record.type == "forgotten"]
 
 
-def _named_by(memory: Memory, records: list[Record], more: list[Record]) -> Removal:
-    ids = (id_ for record in _forgettings(records) for id_ in record.ids)
+def _named_by(memory: Memory, forgettings: list[Record], more: list[Record]) -> Removal:
+    ids = (id_ for record in forgettings for id_ in record.ids)
     return Removal(erasure.with_derived(memory, ids, more))

@@ -1,40 +1,117 @@
 """What another machine forgot. Its record names only ids, so the rest is read off the history."""
 
-from gitmem.files import layout, removal
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from functools import partial
+from typing import TypeVar
+
+from gitmem.files import layout, merge, names, pieces, removal
 from gitmem.files.alignment import likeness
 from gitmem.files.removal import Removal
+from gitmem.memory import censor
 from gitmem.store import graph
 from gitmem.store.git import Blob, Git
+from gitmem.store.graph import Step
 
+T = TypeVar("T")
 _REWORDED = 0.6
+_Use = tuple[Hashable, tuple[str, ...]]  # a place that renaming leaves alone, and the names in it
+
+
+def has_counterparts(git: Git, old: str, new: str) -> bool:
+    """Whether each commit that only `old` has is in `new`, by its times and its author or alias."""
+
+    def stamps(*revisions: str) -> set[tuple[str, str]]:
+        lines = git.text("rev-list", "--format=%at,%ct %an", *revisions, "--").split("\n")[1::2]
+        return {(times, author) for times, _, author in (line.partition(" ") for line in lines)}
+
+    present = stamps(new)
+    aliased = {times for times, author in present if _is_alias(author)}
+    missing = stamps(old, f"^{new}") - present
+    return all(times in aliased or _is_alias(author) for times, author in missing)
 
 
 def between(git: Git, old: str, new: str) -> Removal:
     """The pieces that are in some commit of `old` and in none of `new`, and our edits of them."""
-    before, after, unsent = (
-        graph.versions(graph.steps(git, *revisions))
-        for revisions in ((old, f"^{new}"), (new,), ("HEAD", f"^{old}"))
-    )
-    found = Removal()
+    replaced_steps = graph.steps(git, old, f"^{new}")
+    found = _aliases(git, replaced_steps, graph.steps(git, new, f"^{old}"))
+    before = graph.versions(replaced_steps)
+    after = graph.versions(graph.steps(git, new))
+    unsent = graph.versions(graph.steps(git, "HEAD", f"^{old}"))
     for path in filter(layout.is_memory, before):
-        surviving = set(after.get(path, ()))
-        if replaced := [blob for blob in before[path] if blob not in surviving]:
-            kept = _texts(git, path, after.get(path, []))
-            lost = _texts(git, path, replaced) - kept
-            found.add(path, lost)
-            lost &= _handwritten(path, git.blob(old, path) or b"")
-            for data in graph.contents(git, unsent.get(path, [])):
-                own = _handwritten(path, data)
-                found.add(path, _reworded(lost - own, own - kept - lost))
+        new_path = found.rename_path(path)
+        surviving = after.get(new_path, [])
+        unchanged = set(surviving)
+        if not (replaced := [blob for blob in before[path] if blob not in unchanged]):
+            continue
+        kept = _texts(git, path, surviving, found)
+        lost = _texts(git, path, replaced, found) - kept
+        found.add(new_path, lost)
+        lost &= _handwritten(path, git.blob(old, path) or b"")
+        for data in graph.contents(git, unsent.get(path, [])):
+            own = _handwritten(path, data)
+            found.add(new_path, _reworded(lost - own, own - kept - lost))
     return found
+
+
+def _aliases(git: Git, old: list[Step], new: list[Step]) -> Removal:
+    """A name has an alias if the same record, item or commit now bears that in its place."""
+    now: dict[Hashable, set[tuple[str, ...]]] = defaultdict(set)
+    for place, named in _uses(git, new, clue=names.ALIAS.encode()):
+        now[place].add(named)
+    found = Removal()
+    if not any(_is_alias(name) for each in now.values() for named in each for name in named):
+        return found
+    for place, named in _uses(git, old):
+        for later in sorted(now[place]) if named not in now[place] else ():
+            changed = {was: is_ for was, is_ in zip(named, later, strict=False) if was != is_}
+            if len(later) == len(named) and all(map(_is_alias, changed.values())):
+                for name, alias in changed.items():
+                    found.add_alias(name, alias)
+    return found
+
+
+def _is_alias(name: str) -> bool:
+    return name.startswith(names.ALIAS)
+
+
+def _uses(git: Git, history: list[Step], clue: bytes = b"") -> Iterator[_Use]:
+    """Files without the `clue` are passed over."""
+    for step in history:
+        commit = graph.commit(git, step.id)
+        nameless, named = _taken_out(partial(censor.renamed, commit))
+        yield (nameless.author, nameless.committer), named
+    for path, blobs in graph.versions(history).items():
+        nameless_path, named = _taken_out(partial(names.in_path, path))
+        yield from (((nameless_path, blob), named) for blob in blobs if named)
+        for data in graph.contents(git, blobs) if censor.is_in_reach(path) else ():
+            for text in _identified(path, data) if clue in data else ():
+                yield _taken_out(partial(names.in_text, path, text))
+
+
+def _identified(path: str, data: bytes) -> list[str]:
+    if merge.is_ledger(path):
+        return pieces.to_text(data).split("\n")
+    return [piece.plain for piece in removal.parts(path, data) if piece.id]
+
+
+def _taken_out(renaming: Callable[[names.Rename], T]) -> tuple[T, tuple[str, ...]]:
+    """The result with one stand-in for every name, and the names."""
+    named: list[str] = []
+
+    def note(name: str) -> str:
+        named.append(name)
+        return "name"
+
+    return renaming(note), tuple(named)
 
 
 def _reworded(gone: set[str], come: set[str]) -> set[str]:
     return {new for new in come for old in gone if old in new or likeness(old, new) >= _REWORDED}
 
 
-def _texts(git: Git, path: str, blobs: list[Blob]) -> set[str]:
-    versions = graph.contents(git, blobs)
+def _texts(git: Git, path: str, blobs: list[Blob], renaming: Removal) -> set[str]:
+    versions = (renaming.rename_in(path, data) for data in graph.contents(git, blobs))
     return {piece.plain for data in versions for piece in removal.parts(path, data)}
 
 

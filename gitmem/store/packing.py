@@ -5,6 +5,7 @@ import subprocess
 import time
 from contextlib import suppress
 
+from gitmem.store import refs
 from gitmem.store.git import Git, GitError
 
 _MOST_LOOSE = 500
@@ -36,11 +37,9 @@ def _names(git: Git, folder: str) -> list[str]:
 
 def purge(git: Git) -> None:
     """Empty the reflogs, except the stash, and delete every object that nothing else holds."""
-    names = git.text("for-each-ref", "--format=%(refname)").splitlines()
-    for name in ("HEAD", *names):
-        if name != "refs/stash":
-            with suppress(GitError):  # it has no reflog
-                git.run("reflog", "expire", "--expire=all", name)
+    for name in ("HEAD", *refs.names(git)):
+        with suppress(GitError):  # it has no reflog
+            git.run("reflog", "expire", "--expire=all", name)
     for pattern in _LEFTOVERS:
         for path in git.folder.glob(pattern):
             path.unlink()
@@ -50,6 +49,11 @@ def purge(git: Git) -> None:
     for pack in packs.glob("*.pack"):
         if not pack.with_suffix(".idx").exists():  # half made, and so unknown to gc
             pack.unlink(missing_ok=True)
+    _collect_garbage(git)
+
+
+def _collect_garbage(git: Git) -> None:
+    """Waits for a packing that runs in the background."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while True:
         try:
