@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import pytest
@@ -17,10 +18,10 @@ def test_each_window_is_one_commit_in_order(memory):
     memory.say("The shelves are washed now.", "2026-03-02T09:30:00Z")
     memory.run("config", "set", "distill", "off")
     assert "4 messages and 3 entries in 3 commits" in memory.out("capture")
-    assert [subject[:24] for subject in memory.subjects()[:3]] == [
-        "Capture 2026-03-03 10:10",
-        "Capture 2026-03-02 09:30",
-        "Capture 2026-03-02 09:29",
+    assert memory.subjects()[:3] == [
+        "Capture 2026-03-03 10:10: The glaze order went out on Monday.",
+        "Capture 2026-03-02 09:30: The shelves are washed now.",
+        "Capture 2026-03-02 09:29: We fired the kiln to 1200 degrees.",
     ]
     assert memory.read(DAY).startswith(
         "# Captain's Log — 2026-03-02\n\n## 09:29 UTC\n- Mara: We fired the kiln to 1200 degrees.\n"
@@ -172,6 +173,14 @@ def test_an_oversized_message_is_cut_visibly(memory):
     assert len(text) < 101_000 and "characters cut" in text
     assert "The start." in text and "The end." in text
     assert len(memory.read(DAY)) < 5000
+
+
+def test_a_day_too_heavy_for_one_write_is_captured_whole(memory):
+    for hour in range(24):
+        memory.say(f"Reading {hour}:\n    {'1200 ' * 19_000}", f"2026-03-02T{hour:02}:00:00Z")
+    assert "24 messages and 24 entries in 24 commits" in memory.out("capture")
+    assert re.findall(r"Reading (\d+)", memory.transcripts()) == list(map(str, range(24)))
+    assert memory.git("reflog").count("\n") == 2  # init, then two writes
 
 
 def test_a_half_written_line_waits_and_a_broken_one_is_named(memory):

@@ -98,6 +98,17 @@ def test_old_history_costs_nothing_until_backfill_is_agreed(memory, server):
     memory.assert_clean()
 
 
+def test_what_was_left_out_after_its_capture_never_reaches_the_model(memory, server):
+    server.script = [error(401)]
+    memory.say("The client pays 900 euros.", channel="client")
+    memory.say("The client moves to Lyon.", minutes_ago(5), channel="client")
+    memory.run("capture", status=1)
+    memory.run("channel", "set", "client", "ignore")
+    server.requests.clear()
+    memory.run("backfill", "2026-03-02", "today", "--yes")
+    assert server.requests == [] and "moves to Lyon" in logs(memory)
+
+
 def test_the_daily_cap_leaves_windows_pending(memory, server):
     memory.say("We fired the kiln to 1200 degrees.", minutes_ago(5))
     assert "cap" in memory.run("capture", env={"GITMEM_DAILY_TOKEN_CAP": "10"}).stderr

@@ -1,6 +1,6 @@
 """What capture does to the contexts and tasks."""
 
-from tests.machine import minutes_ago
+from tests.machine import Machine, minutes_ago
 from tests.model_server import ModelServer
 
 ACTIVE = "memory/active_context.md"
@@ -101,3 +101,26 @@ def test_layers_can_be_switched_off(memory):
     memory.run("capture")
     assert memory.json("context") == titles(memory) == []
     assert not (memory.root / "memory/channel_context").exists()
+
+
+def test_a_request_that_is_made_again_outlives_the_aged_task(memory):
+    exchange(memory, "Remind me to descale the kettle.", "Will do.")
+    memory.run("capture")
+    exchange(memory, "Remind me to descale the kettle.", "Will do.", "2026-09-03")
+    memory.run("capture")
+    assert titles(memory) == ["Descale the kettle"]
+
+
+def test_catching_up_leaves_what_capturing_every_day_would(memory, tmp_path):
+    daily = Machine(tmp_path / "daily")
+    daily.init()
+    for number, day in enumerate(["01-05", "02-20", "03-01", "03-10", "04-02", "04-09"]):
+        for machine in (memory, daily):
+            request = f"Let's use kiln {number}." + f" TODO: fix shelf {number}" * (number < 3)
+            channel = "shop" if day == "02-20" else "desk"
+            exchange(machine, request, f"Kiln {number} is on.", f"2026-{day}", channel=channel)
+        daily.run("capture")
+    memory.run("capture")
+    assert titles(memory) == titles(daily) == ["Fix shelf 1", "Fix shelf 2"]
+    for path in (ACTIVE, "memory/channel_context/desk.md", "memory/channel_context/shop.md"):
+        assert memory.read(path) == daily.read(path)

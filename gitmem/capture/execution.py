@@ -3,81 +3,102 @@
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from functools import partial
+from itertools import groupby
 
 from gitmem import tokens
-from gitmem.capture import logbook, model_summary, recorder, upkeep
+from gitmem.capture import model_summary, recorder, upkeep
 from gitmem.capture.chosen_model import chosen_model
 from gitmem.capture.consult import Consultant
 from gitmem.capture.plan import Plan
-from gitmem.capture.recorder import Recorder
 from gitmem.capture.report import Report
-from gitmem.capture.summary import Summary
-from gitmem.capture.windows import Conversation
+from gitmem.capture.windows import Window
 from gitmem.memory.change import Change
 from gitmem.memory.memory import Memory
 from gitmem.memory.write import rehearse, write
 
 _MODEL_REACH = timedelta(days=1)  # before `init`
+_BATCH_WINDOWS = 96  # other writers wait for a whole batch
 
 
-def execute(
-    memory: Memory, plan: Plan, report: Report, backfill: bool, advance: Callable[[int], None]
-) -> None:
-    writer = _recorder(memory, report, backfill)
-    writer.advance = advance
-    consultant = writer.consultant
-    try:
-        writer.record(plan.pending)
-        if consultant:
-            consultant.try_again()
-        writer.record(plan.new)
-        for (conversation,) in plan.redo:
-            assert consultant
-            background = upkeep.background(rehearse(memory), conversation)
-            summary = consultant.takes(conversation) and consultant.summarise(
-                conversation, background
-            )
-            if summary:
-                report.add(
-                    write(memory, partial(_redo, conversation=conversation, summary=summary))
-                )
-            advance(1)
-    finally:
-        if consultant:
-            report.tokens = consultant.model.tokens_spent
-            report.add(Report(errors=consultant.errors, warnings=consultant.warnings))
-            consultant.finish()
+class Execution:
+    """Adds what it does to `report`."""
 
+    def __init__(self, memory: Memory, report: Report, backfill: bool) -> None:
+        self._memory = memory
+        self._report = report
+        self._backfill = backfill
+        model = chosen_model(memory, unattended=not backfill)
+        self._consultant = Consultant(memory, model) if model else None
 
-def preview(memory: Memory, plan: Plan, report: Report, backfill: bool) -> None:
-    """Fill `report` with built-in entries and token counts. Nothing is written or sent."""
-    writer = _recorder(memory, report, backfill)
-    change = rehearse(memory)
-    work = [(window, True) for window in plan.pending + plan.new]
-    for window, is_unwritten in work + [(window, False) for window in plan.redo]:
+    def run(self, plan: Plan, advance: Callable[[int], None]) -> None:
+        consultant = self._consultant
+        try:
+            self._record(plan.pending, advance)
+            if consultant:
+                consultant.try_again()
+            self._record(plan.new, advance)
+            for window in plan.redo:
+                self._redo(window)
+                advance(1)
+        finally:
+            if consultant:
+                self._report.tokens = consultant.model.tokens_spent
+                self._report.add(Report(errors=consultant.errors, warnings=consultant.warnings))
+                consultant.finish()
+
+    def preview(self, plan: Plan) -> None:
+        """Built-in entries and token counts. Nothing is written or sent."""
+        change = rehearse(self._memory)
+        for window in plan.pending + plan.new:
+            self._count_tokens(change, window)
+            self._report.add(recorder.commit_windows(change, [window], {}))
+            change.drafts.clear()
+        for window in plan.redo:
+            self._count_tokens(change, window)
+
+    def _count_tokens(self, change: Change, window: Window) -> None:
         for conversation in window:
             said = "\n".join(message.text for message in conversation.messages)
-            report.sizes[conversation.entry_id] = tokens.count(said)
-            if writer.is_for_model(conversation) and recorder.needs_summary(change, conversation):
+            self._report.sizes[conversation.entry_id] = tokens.count(said)
+        if self._is_for_model(window):
+            for conversation in recorder.worth_asking(change, window):
                 background = upkeep.background(change, conversation)
-                report.tokens += model_summary.prompt_tokens(
-                    conversation.messages, background, memory.prompts
+                self._report.tokens += model_summary.prompt_tokens(
+                    conversation.messages, background, self._memory.prompts
                 )
-        if is_unwritten:
-            report.add(recorder.commit_windows(change, [window], {}))
-            change.drafts.clear()
 
+    def _is_for_model(self, window: Window) -> bool:
+        if not self._consultant:
+            return False
+        initialised = self._memory.settings.local.get("initialised")
+        start = datetime.fromisoformat(initialised) if initialised else self._memory.now()
+        return self._backfill or not window[0].is_new or window[0].end >= start - _MODEL_REACH
 
-def _recorder(memory: Memory, report: Report, backfill: bool) -> Recorder:
-    model = chosen_model(memory, unattended=not backfill)
-    initialised = memory.settings.local.get("initialised")
-    since = (datetime.fromisoformat(initialised) if initialised else memory.now()) - _MODEL_REACH
-    consultant = Consultant(memory, model) if model else None
-    return Recorder(memory, report, consultant, None if backfill else since)
+    def _record(self, windows: list[Window], advance: Callable[[int], None]) -> None:
+        """A window for the model goes alone, so that what was paid for is committed at once."""
+        for is_for_model, group in groupby(windows, self._is_for_model):
+            waiting = list(group)
+            while waiting:
+                batch = waiting[: 1 if is_for_model else _BATCH_WINDOWS]
+                answers = self._ask(batch[0]) if is_for_model else {}
+                edit = partial(recorder.commit_windows, windows=batch, answers=answers)
+                done = write(self._memory, edit)
+                self._report.add(done)
+                advance(done.windows)
+                del waiting[: done.windows]
 
+    def _redo(self, window: Window) -> None:
+        [conversation] = window
+        if summary := self._ask(window).get(conversation.entry_id):
+            edit = partial(recorder.commit_redone, conversation=conversation, summary=summary)
+            self._report.add(write(self._memory, edit))
 
-def _redo(change: Change, conversation: Conversation, summary: Summary) -> Report:
-    entries = list(filter(None, [logbook.rewrite(change, conversation, summary)]))
-    return Report(
-        entries=entries, commits=recorder.commit(change, [conversation], entries, summary.by)
-    )
+    def _ask(self, window: Window) -> recorder.Answers:
+        consultant, change = self._consultant, rehearse(self._memory)
+        assert consultant
+        answers: recorder.Answers = {}
+        for conversation in filter(consultant.takes, recorder.worth_asking(change, window)):
+            summary = consultant.summarise(conversation, upkeep.background(change, conversation))
+            if summary or consultant.takes(conversation):  # or else that was its last strike
+                answers[conversation.entry_id] = summary
+        return answers

@@ -4,15 +4,16 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from gitmem.capture.summary import Summary
-from gitmem.capture.windows import Conversation
+from gitmem.capture.windows import Conversation, Window
 from gitmem.files import daily, layout, markdown, marker, transcript
 from gitmem.files.daily import Entry
 from gitmem.files.ledger import Record
-from gitmem.files.text import plural
+from gitmem.files.message import Message
+from gitmem.files.text import decode, plural
 from gitmem.memory.change import Change
 
 _CAPTAINS_LOG_WINDOW = timedelta(minutes=30)
-_EARLIER_CHARACTERS = 8_000
+_EARLIER_BYTES = 8_000
 
 
 def log_path(conversation: Conversation) -> str:
@@ -22,17 +23,12 @@ def log_path(conversation: Conversation) -> str:
     return layout.daily_log(day)
 
 
-def check_editable(change: Change, conversation: Conversation) -> None:
-    change.check_editable(log_path(conversation))
-    change.check_editable(layout.daily_log(conversation.start.date()))
-
-
-def transcribe(change: Change, conversations: list[Conversation]) -> None:
-    """The conversations of one window go into the transcript interleaved, as they happened."""
-    said = sorted((m for each in conversations for m in each.messages), key=lambda m: m.time)
-    path = layout.transcript(conversations[0].start.date())
+def transcribe(change: Change, window: Window) -> None:
+    """Its conversations go into the transcript interleaved, as they happened."""
+    said = sorted((m for each in window for m in each.messages), key=lambda m: m.time)
+    path = layout.transcript(window[0].start.date())
     change.append(path, "".join(map(transcript.render, said)), is_redacted=True)
-    for conversation in conversations:
+    for conversation in window:
         change.record(conversation.record("captured"))
 
 
@@ -62,22 +58,20 @@ def enter(change: Change, conversation: Conversation, summary: Summary) -> Entry
 
 def rewrite(change: Change, conversation: Conversation, summary: Summary) -> Entry | None:
     """Put a better summary in the place of the conversation's entry."""
-    placed = existing(change, conversation)
-    if not (placed and summary.text):
-        change.record(conversation.record("summarised", conversation.entry_id, summary.by))
+    path = log_path(conversation)
+    old = entries_by_id(change, path).get(conversation.entry_id)
+    change.record(conversation.record("summarised", conversation.entry_id, summary.by))
+    if not (old and summary.text):
         return None
-    entry, path = _entry(conversation, summary), log_path(conversation)
+    entry = _entry(conversation, summary)
     rendered = daily.render(entry, dated=conversation.shared).strip("\n")
-    change.replace(path, markdown.splice(change.text(path) or "", [(*placed[1:], rendered)]))
-    change.record(conversation.record("summarised", entry.id, summary.by))
+    change.replace(path, markdown.splice(change.text(path) or "", [(old.line, old.end, rendered)]))
     return entry
 
 
-def existing(change: Change, conversation: Conversation) -> daily.Placed | None:
-    for placed in daily.entries(change.text(log_path(conversation)) or ""):
-        if placed.entry.id == conversation.entry_id and placed.entry.kind == "entry":
-            return placed
-    return None
+def entries_by_id(change: Change, path: str) -> dict[str, daily.Placed]:
+    found = daily.entries(change.text(path) or "")
+    return {placed.entry.id: placed for placed in found if placed.entry.kind == "entry"}
 
 
 def _entry(conversation: Conversation, summary: Summary) -> Entry:
@@ -95,7 +89,7 @@ def _entry(conversation: Conversation, summary: Summary) -> Entry:
 
 def earlier_entries(change: Change, conversation: Conversation) -> list[str]:
     """The channel's latest entries before this conversation, oldest first."""
-    tail = (change.text(log_path(conversation)) or "")[-_EARLIER_CHARACTERS:]
+    tail = decode((change.data(log_path(conversation)) or b"")[-_EARLIER_BYTES:])
     return [
         entry.text
         for entry, _, _ in daily.entries(tail)
@@ -105,18 +99,22 @@ def earlier_entries(change: Change, conversation: Conversation) -> list[str]:
     ]
 
 
-def summarised_by_captains_log(change: Change, conversation: Conversation) -> bool:
-    """It read OpenClaw alone, and headed each entry with the end of its half hour."""
-    if conversation.project or not conversation.messages:
-        return False
-    days = {conversation.start.date(), (conversation.end + _CAPTAINS_LOG_WINDOW).date()}
+def summarised_by_captains_log(change: Change, window: Window) -> set[str]:
+    """Entry ids. It read OpenClaw alone, and headed each entry with the end of its half hour."""
+    chats = [each for each in window if each.messages and not each.project]
+    days = {each.start.date() for each in chats}
+    days |= {(each.end + _CAPTAINS_LOG_WINDOW).date() for each in chats}
     ends = [
         datetime.combine(day, time)
         for day in days
         for time in daily.captains_log_times(change.text(layout.daily_log(day)) or "")
     ]
-    times = (message.time.replace(tzinfo=None) for message in conversation.messages)
-    return all(any(end - _CAPTAINS_LOG_WINDOW <= time < end for end in ends) for time in times)
+
+    def is_covered(message: Message) -> bool:
+        time = message.time.replace(tzinfo=None)
+        return any(end - _CAPTAINS_LOG_WINDOW <= time < end for end in ends)
+
+    return {each.entry_id for each in chats if all(map(is_covered, each.messages))}
 
 
 def quiet_id(start: datetime) -> str:

@@ -32,14 +32,14 @@ def run(
     with turn(memory):
         try:
             write(memory, lambda _: None)
-            todo = make_plan(memory, span, backfill, report)
-            if todo.pending or todo.new or todo.redo:
-                from gitmem.capture.execution import execute
+            todo = _make_plan(memory, span, backfill, report)
+            if todo.size:
+                from gitmem.capture.execution import Execution
 
-                with progress(len(todo.pending) + len(todo.new) + len(todo.redo)) as advance:
-                    execute(memory, todo, report, backfill, advance)
+                with progress(todo.size) as advance:
+                    Execution(memory, report, backfill).run(todo, advance)
             if todo.quiet:
-                report.add(write(memory, partial(commit_quiet, starts=todo.quiet)))
+                report.add(write(memory, partial(_commit_quiet, starts=todo.quiet)))
             if report.is_complete:
                 todo.intake.cursors.save()
         except (GitmemError, OSError) as error:
@@ -85,7 +85,16 @@ def _warm_caches(memory: Memory) -> None:
     vanished.recent(memory)
 
 
-def make_plan(memory: Memory, span: Span, backfill: bool, report: Report) -> Plan:
+def preview(memory: Memory, span: Span, backfill: bool = False) -> Report:
+    from gitmem.capture.execution import Execution
+
+    report = Report()
+    todo = _make_plan(memory, span, backfill, report)
+    Execution(memory, report, backfill).preview(todo)
+    return report
+
+
+def _make_plan(memory: Memory, span: Span, backfill: bool, report: Report) -> Plan:
     todo = plan.make(memory, span, redo=backfill and bool(memory.settings.model_name))
     report.warnings += todo.intake.problems
     # Where machines share a folder, each reaches only its own sources.
@@ -94,7 +103,7 @@ def make_plan(memory: Memory, span: Span, backfill: bool, report: Report) -> Pla
     return todo
 
 
-def commit_quiet(change: Change, starts: list[datetime]) -> Report:
+def _commit_quiet(change: Change, starts: list[datetime]) -> Report:
     report = Report()
     for start in starts:
         report.entries.append(logbook.enter_quiet(change, start))

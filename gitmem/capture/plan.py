@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import cache, partial
 
 from gitmem.capture import logbook, windows
 from gitmem.capture.summary import BUILT_IN
 from gitmem.capture.windows import Conversation, Window
 from gitmem.files import when
+from gitmem.files.daily import Entry
 from gitmem.files.text import words
 from gitmem.memory import audience
-from gitmem.memory.change import Change
 from gitmem.memory.memory import Memory
 from gitmem.memory.write import rehearse
 from gitmem.sources import intake
@@ -35,6 +36,10 @@ class Plan:
     new: list[Window] = field(default_factory=list)
     redo: list[Window] = field(default_factory=list)  # built-in entries, for the model
     quiet: list[datetime] = field(default_factory=list)
+
+    @property
+    def size(self) -> int:
+        return len(self.pending) + len(self.new) + len(self.redo)
 
 
 def make(memory: Memory, span: Span, redo: bool = False) -> Plan:
@@ -67,19 +72,18 @@ def _built_in(memory: Memory, span: Span, shared: set[str]) -> Iterator[Window]:
     improved = {record.of for record in records if record.by != BUILT_IN}
     change = rehearse(memory)
     plain = [record for record in records if record.of and record.of not in improved]
-    for window in windows.from_transcripts(change, plain, shared):
-        if _is_untouched(change, window[0]):
-            yield window
+    entries = cache(partial(logbook.entries_by_id, change))
+    for [conversation] in windows.from_transcripts(change, plain, shared):
+        placed = entries(logbook.log_path(conversation)).get(conversation.entry_id)
+        if placed and conversation.messages and _is_untouched(placed.entry, conversation):
+            yield [conversation]
 
 
-def _is_untouched(change: Change, conversation: Conversation) -> bool:
+def _is_untouched(entry: Entry, conversation: Conversation) -> bool:
     """A built-in entry only quotes, so any other word in it is somebody's edit."""
-    placed = logbook.existing(change, conversation)
     said = " ".join(f"{message.who} {message.text}" for message in conversation.messages)
-    if not (placed and said):
-        return False
     spelling = "".join(words(said))
-    return all(word in spelling for word in words(placed.entry.text + placed.entry.remarks))
+    return all(word in spelling for word in words(entry.text + entry.remarks))
 
 
 def _quiet(memory: Memory, span: Span, new: list[Window], minutes: int) -> list[datetime]:

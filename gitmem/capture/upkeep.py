@@ -1,22 +1,19 @@
 """Keep working memory in step with what was said: contexts, tasks and topics."""
 
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime
 
-from gitmem.capture import logbook
-from gitmem.capture.summary import BUILT_IN, Background, Promise, Summary
+from gitmem.capture import logbook, upkeep_tasks
+from gitmem.capture.summary import BUILT_IN, Background, Summary
 from gitmem.capture.windows import Conversation
 from gitmem.errors import GitmemError
 from gitmem.files import context, layout, markdown, marker
 from gitmem.files.facts import gist
 from gitmem.files.markdown import Block
-from gitmem.files.tasks import Task, TaskFile
 from gitmem.files.text import one_line
-from gitmem.memory import contexts, tasks, topic_edits, topics
+from gitmem.memory import contexts, topic_edits, topics
 from gitmem.memory.change import Change
 
-_FINISHED_TASK_AGE = timedelta(days=14)
-_UNTOUCHED_TASK_AGE = timedelta(days=60)
 _ITEM_CHARACTERS = 400
 
 
@@ -27,31 +24,37 @@ def background(change: Change, conversation: Conversation) -> Background:
     if is_private and change.memory.settings.is_on("active_context"):
         path = layout.ACTIVE_CONTEXT
     captured: list[Block] = []
-    open_tasks: list[Task] = []
+    open_tasks = {}
     with suppress(GitmemError):  # `keep_up` reports it
         captured = _captured_from(conversation.channel, change.text(path) or "")
     if is_private:
         with suppress(GitmemError):
-            open_tasks = _open_tasks(TaskFile(change.text(layout.TASKS)), conversation)
+            open_tasks = upkeep_tasks.open_titles(change, conversation)
     return Background(
         earlier_entries=logbook.earlier_entries(change, conversation),
         in_progress=[b.content for b in captured if contexts.state_of(b) == "in-progress"],
         blocked=[b.content for b in captured if contexts.state_of(b) == "blocked"],
-        open_tasks={task.id: task.title for task in open_tasks},
+        open_tasks=open_tasks,
         topics=topics.for_filing(change.memory) if is_private else [],
     )
 
 
 def keep_up(change: Change, conversation: Conversation, summary: Summary) -> list[str]:
     """Returns what could not be done. A file that cannot be edited never holds up a capture."""
-    layers = {"channel_context": _update_channel}
-    if not conversation.shared:
-        layers |= {"active_context": _update_active, "tasks": _update_tasks}
-    updates = [update for name, update in layers.items() if change.memory.settings.is_on(name)]
+    is_on, is_private = change.memory.settings.is_on, not conversation.shared
+    # Such items would age out before the run ends. Only a model reads them meanwhile.
+    is_history = summary.by == BUILT_IN and conversation.followed_for > contexts._ITEM_AGE
+    layers = {
+        _update_channel: is_on("channel_context") and not is_history,
+        _update_active: is_on("active_context") and is_private and not is_history,
+        upkeep_tasks.update: is_on("tasks") and is_private,
+        _file_under_topic: is_private,
+    }
     problems = []
-    for update in updates if conversation.shared else [*updates, _file_under_topic]:
+    for update, is_wanted in layers.items():
         try:
-            update(change, conversation, summary)
+            if is_wanted:
+                update(change, conversation, summary)
         except GitmemError as error:
             problems.append(str(error))
     return problems
@@ -93,7 +96,7 @@ def _update_channel(change: Change, conversation: Conversation, summary: Summary
         context.DECISIONS: summary.decisions,
     }
     if (new := _updated(change, old, conversation, sections)) != old:
-        change.replace(path, context.stamped(new, _latest(new, conversation)))
+        change.replace(path, context.stamped(new, _latest(old, conversation)))
 
 
 def _updated(
@@ -151,64 +154,3 @@ def _captured_from(channel: str, text: str) -> list[Block]:
         for block in context.bullets(text)
         if "entry" in block.fields and block.fields.get("channel") == channel and block.is_unedited
     ]
-
-
-def _own_tasks(file: TaskFile, conversation: Conversation) -> list[Task]:
-    """What a stranger added is neither shown to the model nor taken for the owner's."""
-    projects = ("", conversation.project)
-    return [t for t in file.tasks if t.get("project") in projects and not t.get("shared")]
-
-
-def _open_tasks(file: TaskFile, conversation: Conversation) -> list[Task]:
-    return [task for task in _own_tasks(file, conversation) if task.status != "done"]
-
-
-def _update_tasks(change: Change, conversation: Conversation, summary: Summary) -> None:
-    text = change.text(layout.TASKS)
-    if text is None and not summary.promises:
-        return
-    file, now = TaskFile(text), conversation.end
-    for task in _open_tasks(file, conversation):
-        if task.id in summary.finished_tasks:
-            task.close(now)
-    for number, promise in enumerate(summary.promises):
-        same = [task for task in _own_tasks(file, conversation) if _covers(task, promise, now)]
-        if same:
-            same[0].update(due="" if same[0].due else str(promise.due or ""))
-            continue
-        file.add(
-            marker.new_id(conversation.entry_id, str(number))[:8],
-            promise.title,
-            now,
-            due=str(promise.due or ""),
-            channel=conversation.channel,
-            project=conversation.project,
-            entry=conversation.entry_id,
-        )
-    now = max([now, *filter(None, (task.created for task in file.tasks if task.get("entry")))])
-    for task in file.tasks:
-        if _has_aged(task, now):
-            file.remove(task)
-    tasks.save(change, file, now)
-
-
-def _covers(task: Task, promise: Promise, time: datetime) -> bool:
-    """The same thing for another day, or asked for again once it is done, is a new task."""
-    if gist(task.title) != gist(promise.title) or (
-        promise.due and task.due not in (None, promise.due)
-    ):
-        return False
-    finished = task.time("completedAt")
-    return task.status != "done" or (finished is not None and finished > time)
-
-
-def _has_aged(task: Task, now: datetime) -> bool:
-    """Only gitmem's own tasks age out: finished ones, and captured ones that nobody took up."""
-    if task.status == "done" and task.get("entry", "actor"):
-        finished = task.time("completedAt")
-        return finished is not None and now - finished > _FINISHED_TASK_AGE
-    is_untouched = (task.status, task.priority, task.get("note")) == ("pending", "normal", "")
-    if task.get("entry") and is_untouched:
-        last = task.time("due") or task.created
-        return last is not None and now - last > _UNTOUCHED_TASK_AGE
-    return False

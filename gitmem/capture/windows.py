@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta, tzinfo
+from datetime import datetime, timedelta
 from functools import cached_property
 
+from gitmem.capture.summary import BUILT_IN
 from gitmem.files import layout, ledger, transcript
 from gitmem.files.ledger import Record
 from gitmem.files.message import Message
@@ -24,6 +25,8 @@ class Conversation:
     ids: tuple[str, ...]
     messages: list[Message]  # fewer than `ids` if somebody cut the transcript
     is_new: bool = True  # not in a transcript yet
+    has_tasks: bool = False  # made for an earlier entry, and kept when that was forgotten
+    followed_for: timedelta = timedelta()  # how long its channel goes on after it, in this run
 
     @cached_property
     def entry_id(self) -> str:
@@ -34,9 +37,17 @@ class Conversation:
         return self.messages[-1].time if self.messages else self.start
 
     def record(self, type_: ledger.RecordType, of: str = "", by: str = "") -> Record:
-        origin = {"channel": self.channel, "project": self.project}
         start = self.start.isoformat(timespec="seconds")
-        return Record(type_, start, self.ids, of, by, shared=self.shared, **origin)
+        return Record(
+            type_,
+            start,
+            self.ids,
+            of,
+            by,
+            channel=self.channel,
+            project=self.project,
+            shared=self.shared,
+        )
 
 
 Window = list[Conversation]
@@ -53,15 +64,19 @@ def group(
 ) -> list[Window]:
     """`messages` come in time order, and so do the windows."""
     said: dict[datetime, dict[str, list[Message]]] = defaultdict(lambda: defaultdict(list))
+    last_said: dict[str, datetime] = {}
     for message in messages:
         said[start_of(message.time)][message.channel].append(message)
-    return [
-        [
-            Conversation(start, name, own[0].project, name in shared, tuple(m.id for m in own), own)
-            for name, own in channels.items()
-        ]
-        for start, channels in said.items()
-    ]
+        last_said[message.channel] = message.time
+
+    def conversation(start: datetime, own: list[Message]) -> Conversation:
+        channel, ids = own[0].channel, tuple(message.id for message in own)
+        rest = last_said[channel] - own[-1].time
+        return Conversation(
+            start, channel, own[0].project, channel in shared, ids, own, followed_for=rest
+        )
+
+    return [[conversation(start, own) for own in said[start].values()] for start in said]
 
 
 def from_transcripts(change: Change, records: list[Record], shared: set[str]) -> Iterator[Window]:
@@ -74,11 +89,21 @@ def from_transcripts(change: Change, records: list[Record], shared: set[str]) ->
             day = start.date()
             text = change.text(layout.transcript(day)) or ""
             found = {placed.message.id: placed.message for placed in transcript.messages(text, day)}
-        messages = [_in_zone(found[id_], zone) for id_ in record.ids if id_ in found]
-        origin = (record.channel, record.project, record.channel in shared)
-        yield [Conversation(start, *origin, record.ids, messages, is_new=False)]
-
-
-def _in_zone(message: Message, zone: tzinfo | None) -> Message:
-    time = localise(message.time, zone)
-    return Message(message.id, time, message.role, message.text, message.channel, message.speaker)
+        said = (found[id_] for id_ in record.ids if id_ in found)
+        messages = [
+            Message(
+                m.id, localise(m.time, zone), m.role, m.text, m.channel, m.speaker, record.project
+            )
+            for m in said
+        ]
+        conversation = Conversation(
+            start,
+            record.channel,
+            record.project,
+            record.channel in shared,
+            record.ids,
+            messages,
+            is_new=False,
+            has_tasks=record.by == BUILT_IN,
+        )
+        yield [conversation]

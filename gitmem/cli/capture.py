@@ -54,7 +54,7 @@ def capture(
     if not quiet and not intake.configured(memory):
         warn("This memory reads no source here. To add one: gitmem source add KIND")
     if dry_run:
-        _show_preview(memory, _preview(memory, span, backfill=False))
+        _show_preview(memory, pipeline.preview(memory, span))
     else:
         _finish(pipeline.run(memory, span, progress=_progress_bar), quiet)
 
@@ -73,10 +73,11 @@ def backfill(
     if span.first and span.last and span.first > span.last:
         raise UsageError(f"{first} is after {last}. Give the earlier day first.")
     if dry_run:
-        _show_preview(memory, _preview(memory, span, backfill=True))
+        _show_preview(memory, pipeline.preview(memory, span, backfill=True))
         return
-    if memory.settings.model_name and (tokens := _preview(memory, span, backfill=True).tokens):
-        print(f"This sends about {tokens:,} tokens to {memory.settings.model_name}.")
+    model = memory.settings.model_name
+    if model and (tokens := pipeline.preview(memory, span, backfill=True).tokens):
+        print(f"This sends about {tokens:,} tokens to {model}.")
         confirm("Go ahead?", yes)
     _finish(pipeline.run(memory, span, backfill=True, progress=_progress_bar))
 
@@ -89,14 +90,6 @@ def commit() -> None:
     print(f"Committed {', '.join(paths)}." if paths else "Nothing to commit.")
     for check in outside.health(memory):
         warn(check.text)
-
-
-def _preview(memory: Memory, span: Span, backfill: bool) -> Report:
-    from gitmem.capture.execution import preview
-
-    report = Report()
-    preview(memory, pipeline.make_plan(memory, span, backfill, report), report, backfill)
-    return report
 
 
 def _show_preview(memory: Memory, report: Report) -> None:
