@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from gitmem.errors import UsageError
@@ -56,13 +56,14 @@ def test_a_day_without_a_year_is_the_last_one_unless_something_is_due(spelling, 
 
 @pytest.mark.parametrize(
     "typed",
-    ["03/02/2026", "Tue 03/02/2026", "9:00 3/2", "2026-02-30", "14:30 CST", "7", "", "soonish"],
+    ["03/02/2026", "Tue 03/02/2026", "9:00 3/2", "2026-02-30", "14:30 CST", "7", "", "103 May"],
 )
 def test_what_is_ambiguous_or_wrong_is_refused(typed):
     with pytest.raises(UsageError):
         when.parse(typed, UTC)
 
 
+@example("1 May 2026 9:00 +9900")
 @given(st.lists(st.sampled_from(WORDS), max_size=8).map("".join))
 def test_whatever_is_typed_is_a_span_or_is_refused(typed):
     assert (moment := when.written(typed)) is None or moment.utcoffset() is not None

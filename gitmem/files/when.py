@@ -137,6 +137,8 @@ def _within(typed: str, first_day: date, last_day: date) -> _Span:
         return parser.parse(plain, default=default, dayfirst=day_first, tzinfos=_known_offset)
 
     first, last = read(first_day, time.min), read(last_day, time.max)
+    if first.year < 1000:  # some other number
+        raise ValueError(typed)
     if not re.search(_YEAR_FIRST, typed) and first != (other := read(first_day, time.min, True)):
         raise UsageError(f'"{typed}" could be {first:%Y-%m-%d} or {other:%Y-%m-%d}. Write which.')
     if first.hour == last.hour:  # it names a time of day
@@ -147,6 +149,8 @@ def _within(typed: str, first_day: date, last_day: date) -> _Span:
 def _known_offset(name: str | None, offset: int | None) -> int | None:
     if name and offset is None:
         raise UsageError(f'"{name}" could mean several zones. Write an offset, like -05:00.')
+    if offset and abs(offset) >= _SECONDS["day"]:
+        raise ValueError(offset)
     return offset
 
 
