@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time
+from functools import lru_cache
 from typing import NamedTuple
 
 from gitmem.files import marker, when
@@ -85,6 +86,7 @@ def entries(text: str) -> Iterator[Placed]:
                 start = None
 
 
+@lru_cache(maxsize=64)  # a capture reads the latest entries again for each window
 def _entry(body: str, reference: str) -> Entry | None:
     link, fields = marker.split(reference.strip())
     moment = when.stored(fields.get("at", ""))

@@ -19,6 +19,7 @@ DIA_LOG_FILES = ("index.md", "preferences.md", "template.md")
 
 FOLDERS = ("memory", "topics", "summaries")
 ROOT_FILES = ("MEMORY.md", "memory.md", *DIA_LOG_FILES)
+PLACES = (*FOLDERS, *ROOT_FILES)  # what to name to git
 
 _NAME = r"[^./\\\x00-\x1f][^/\\\x00-\x1f]*"
 _IN_FOLDER = re.compile(

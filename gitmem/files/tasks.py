@@ -27,9 +27,17 @@ class Task:
 
     def get(self, *names: str) -> str:
         """The first of these fields that has a value, in any letter case."""
-        fields = {name.lower(): value for name, value in self.fields.items()}
-        values = (fields.get(name.lower()) for name in names)
-        return next((one_line(str(value)) for value in values if value not in (None, "")), "")
+        for name in names:
+            value = self.fields.get(self._spelling(name))
+            if value not in (None, ""):
+                return one_line(str(value))
+        return ""
+
+    def _spelling(self, name: str) -> str:
+        if name in self.fields:
+            return name
+        lowered = name.lower()
+        return next((own for own in self.fields if own.lower() == lowered), name)
 
     @property
     def id(self) -> str:
@@ -72,10 +80,9 @@ class Task:
 
     def update(self, **values: str) -> None:
         """Empty values are passed over, and a field keeps the letter case that it has."""
-        spelt = {name.lower(): name for name in self.fields}
         for name, value in values.items():
             if value:
-                self.fields[spelt.get(name.lower(), name)] = value
+                self.fields[self._spelling(name)] = value
 
     def close(self, time: datetime) -> None:
         self.update(status="done", completedAt=time.isoformat(timespec="seconds"))
