@@ -110,8 +110,21 @@ def test_a_running_server_sees_new_words_and_new_privacy(talked):
         search,
     )
     assert [("party" in text, "kiln" in text) for text in answers] == [
-        *((True, False), (True, True), (False, False))
+        (True, False),
+        (True, True),
+        (False, False),
     ]
+
+
+def test_a_running_server_follows_a_project_that_gains_a_remote(memory):
+    memory.git("init", shop := memory.home / "shop")
+    converse(
+        memory,
+        ["--project", "shop"],
+        lambda: memory.git("remote", "add", "origin", "https://example.com/me/shop", cwd=shop),
+        ("remember", {"fact": "The shop uses pnpm."}),
+    )
+    assert "uses pnpm" in memory.out("bootstrap", "--project", shop)
 
 
 def test_a_long_file_is_shown_in_parts(memory):

@@ -18,6 +18,7 @@ from gitmem.files.tasks import Task
 from gitmem.files.text import cut_middle, plural, printable
 from gitmem.memory import notes, tasks, topic_display, topic_edits, topics
 from gitmem.memory.memory import Memory
+from gitmem.memory.project import project_name
 from gitmem.memory.read import View
 from gitmem.recall import briefing, diff, passages, search, show, why
 from gitmem.secrets import redact
@@ -115,7 +116,7 @@ class Tools:
         return "\n".join(rows) or "There are no topics."
 
     def tasks(
-        self, action: Literal["list", "add", "done"] = "list", task: str = "", due: When = ""
+        self, action: Literal["list", "add", "done"] = "list", task: Text = "", due: When = ""
     ) -> str:
         """List the open tasks and promises, add one, or mark one as done.
         `task` is the title to add, or the id or title of the one that is done."""
@@ -142,6 +143,7 @@ def serve(
 
     def open_view() -> View:
         """Anew for each call, since a private channel may have become shared."""
+        project_name.cache_clear()  # and a project may have gained a remote
         memory = open_memory()
         return View(memory, audience_for(memory, channel, project))
 
