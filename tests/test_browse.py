@@ -160,6 +160,21 @@ def test_files_and_settings_may_change_while_it_runs(memory):
         assert "cannot be read" in site.get("tasks").text
 
 
+def test_nothing_that_the_server_has_kept_outlives_a_forget(memory):
+    memory.run("remember", "The safe is behind the painting.")
+    memory.run("topic", "add", "house", "Moved the painting to the hall.")
+    earlier, today = memory.head(), datetime.now(UTC).date()
+    views = ("memory?", "briefing?", "search?q=safe+hall&", "file/memory/topics/house.md?")
+    with browsing(memory) as site:
+
+        def pages(*moments):
+            return [site.get(f"{view}at={at}", None).text for view in views for at in moments]
+
+        assert all("painting" in page for page in pages("", "HEAD", today, earlier))
+        memory.run("forget", "painting", "--yes")
+        assert not any("painting" in page for page in pages("", "HEAD", today, earlier))
+
+
 def test_a_huge_transcript_is_paged_and_nothing_is_left_out(memory):
     said = [f"Message {number}." for number in range(450)] + ["word " * 50_000 + "The end."]
     records = (
