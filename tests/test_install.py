@@ -42,9 +42,10 @@ def get(machine, name):
 
 
 def run_cron(machine, line=0):
-    """As cron does it: an unescaped % ends the command, and the environment is empty."""
+    """As Debian's cron does it: a bare % ends the command, and \\% and \\\\ lose a backslash."""
     jobs = [job for job in get(machine, "crontab").splitlines() if "gitmem" in job]
-    command = re.split(r"(?<!\\)%", jobs[line].split(" ", 5)[5])[0].replace("\\%", "%")
+    command = re.match(r"(\\.|[^%])*", jobs[line].split(" ", 5)[5])[0]
+    command = re.sub(r"\\([%\\])", r"\1", command)
     done = subprocess.run(["/bin/sh", "-c", command], env={}, cwd="/", capture_output=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
 
@@ -233,7 +234,7 @@ def test_without_cron_the_agents_are_still_installed(agents):
     assert "SessionStart" in get(agents, ".codex/hooks.json")
 
 
-@pytest.mark.parametrize("folder", ["plain", """it's 100% "my" $HOME \\%s é"""])
+@pytest.mark.parametrize("folder", ["plain", """it's 100% "my" $HOME \\%s \\\\ #é"""])
 def test_the_crontab_line_and_the_hook_work_whatever_the_path(tmp_path_factory, folder):
     machine = Machine(tmp_path_factory.mktemp("t") / folder)
     (machine.home / ".claude").mkdir()
