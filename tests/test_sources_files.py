@@ -203,3 +203,11 @@ def test_jsonl_names_another_encoding(tmp_path, encoding):
     follower = Follower("jsonl", path)
     assert follower.read() == []
     assert follower.problems[0] == f"{path}:1: not UTF-8 text"
+
+
+@pytest.mark.parametrize("time", [-62135596800000, "0001-01-01T00:00:00Z", 253402300799000])
+def test_a_time_that_no_zone_can_show_is_named(tmp_path, time):
+    path = openclaw_session(tmp_path, [(time, "user", "never"), (T0, "user", "once")])
+    follower = Follower("openclaw", tmp_path)
+    assert follower.texts() == ["once"]
+    assert follower.problems == [f"{path}:2: a message without a valid time"]

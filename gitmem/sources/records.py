@@ -52,8 +52,11 @@ def _mend(data: bytes) -> bytes:
 
 
 def iso_time(text: str) -> datetime:
-    """A count of milliseconds can pass for ISO 8601, as a day in the eighteenth century."""
-    time = datetime.fromisoformat(text)
+    return _plausible(datetime.fromisoformat(text))
+
+
+def _plausible(time: datetime) -> datetime:
+    """Go writes no time as the year 1, and milliseconds can pass for an ISO day in the 1700s."""
     if not 1900 <= time.year < 9000:
         raise ValueError
     return time
@@ -63,7 +66,7 @@ def parse_time(stamp: object) -> datetime:
     """An agent's timestamp: ISO 8601 in UTC, or milliseconds since 1970."""
     try:
         if isinstance(stamp, int | float):
-            return datetime.fromtimestamp(stamp / 1000, UTC)
+            return _plausible(datetime.fromtimestamp(stamp / 1000, UTC))
         time = iso_time(str(stamp))
     except (ValueError, OverflowError, OSError):
         raise BadRecord("a message without a valid time") from None
