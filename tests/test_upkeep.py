@@ -124,3 +124,15 @@ def test_catching_up_leaves_what_capturing_every_day_would(memory, tmp_path):
     assert titles(memory) == titles(daily) == ["Fix shelf 1", "Fix shelf 2"]
     for path in (ACTIVE, "memory/channel_context/desk.md", "memory/channel_context/shop.md"):
         assert memory.read(path) == daily.read(path)
+
+
+def test_a_message_dated_in_the_future_ages_nothing_out(memory):
+    memory.say("Remind me to order cobalt.", minutes_ago(200), channel="desk")
+    memory.say("Let's use the gas kiln.", minutes_ago(150), channel="shop")
+    exchange(memory, "Price the bowls.", "Bowls cost 18 euros.", "2090-03-02", channel="shop")
+    memory.run("capture")
+    memory.say("Price the vases.", minutes_ago(5), channel="shop")
+    memory.run("capture")
+    assert titles(memory) == ["Order cobalt"]
+    assert "cobalt" in memory.read(ACTIVE) and "vases" in memory.read(ACTIVE)
+    assert "gas kiln" in memory.read("memory/channel_context/shop.md")

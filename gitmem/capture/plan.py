@@ -55,7 +55,7 @@ def make(memory: Memory, span: Span, redo: bool = False) -> Plan:
 
     if messages or waiting or redo:
         shared = audience.shared_channels(memory, messages)
-        plan.new = windows.group(messages, start_of, shared)
+        plan.new = windows.group(messages, start_of, shared, memory.now())
         if waiting:
             found = windows.from_transcripts(rehearse(memory), waiting, shared)
             plan.pending = [window for window in found if window[0].end in span]

@@ -96,7 +96,7 @@ def _update_channel(change: Change, conversation: Conversation, summary: Summary
         context.DECISIONS: summary.decisions,
     }
     if (new := _updated(change, old, conversation, sections)) != old:
-        change.replace(path, context.stamped(new, _latest(old, conversation)))
+        change.replace(path, context.stamped(new, _latest(change, old, conversation)))
 
 
 def _updated(
@@ -104,8 +104,9 @@ def _updated(
 ) -> str:
     """Open items replace the channel's earlier ones, unless those are newer. Finished ones add."""
     captured = _captured_from(conversation.channel, text)
-    now = _latest(text, conversation)
-    is_late = any((context.written_at(block) or now) > conversation.end for block in captured)
+    now = _latest(change, text, conversation)
+    times = filter(None, map(context.written_at, captured))
+    is_late = any(conversation.end < time <= now for time in times)
     others = {gist(block.content) for block in context.bullets(text) if block not in captured}
     outdated, fresh = [], []
     for section, items in sections.items():
@@ -129,10 +130,13 @@ def _updated(
     return contexts.without_aged(text, now)
 
 
-def _latest(text: str, conversation: Conversation) -> datetime:
-    """Age counts from the newest that was captured, so a backfill brings no stale items."""
+def _latest(change: Change, text: str, conversation: Conversation) -> datetime:
+    """Age counts from the newest that was captured, so a backfill brings no stale items.
+
+    A message that is dated in the future does not make the others old.
+    """
     times = (context.written_at(b) for b in context.bullets(text) if "entry" in b.fields)
-    return max([conversation.end, *filter(None, times)])
+    return min(max([conversation.end, *filter(None, times)]), change.memory.now())
 
 
 def _bullet(text: str, section: str, number: int, conversation: Conversation) -> str:

@@ -31,7 +31,7 @@ def update(change: Change, conversation: Conversation, summary: Summary) -> None
     for number, promise in enumerate(promises):
         _add(file, promise, marker.new_id(conversation.entry_id, str(number))[:8], conversation)
     made = (task.created for task in file.tasks if task.get("entry"))
-    now = max([now, *filter(None, made)])
+    now = min(max([now, *filter(None, made)]), change.memory.now())
     for task in file.tasks:
         if _has_aged(task, now):
             file.remove(task)

@@ -60,18 +60,23 @@ def window_start(time: datetime, minutes: int) -> datetime:
 
 
 def group(
-    messages: Iterable[Message], start_of: Callable[[datetime], datetime], shared: set[str]
+    messages: Iterable[Message],
+    start_of: Callable[[datetime], datetime],
+    shared: set[str],
+    now: datetime,
 ) -> list[Window]:
     """`messages` come in time order, and so do the windows."""
     said: dict[datetime, dict[str, list[Message]]] = defaultdict(lambda: defaultdict(list))
     last_said: dict[str, datetime] = {}
     for message in messages:
         said[start_of(message.time)][message.channel].append(message)
-        last_said[message.channel] = message.time
+        if message.time <= now:  # a wrong date must not turn the rest into history
+            last_said[message.channel] = message.time
 
     def conversation(start: datetime, own: list[Message]) -> Conversation:
         channel, ids = own[0].channel, tuple(message.id for message in own)
-        rest = last_said[channel] - own[-1].time
+        end = own[-1].time
+        rest = max(last_said.get(channel, end), end) - end
         return Conversation(
             start, channel, own[0].project, channel in shared, ids, own, followed_for=rest
         )
