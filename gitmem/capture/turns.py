@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from gitmem.capture import salience
 from gitmem.capture.sentences import clip, sentences
@@ -54,6 +54,10 @@ class Sentence:
     is_stated: bool = False  # An explicit decision, or a request to be reminded.
     answer: "Sentence | None" = None
     request: "Sentence | None" = None  # What a coding agent was working on when it said this.
+
+    @property
+    def is_question(self) -> bool:
+        return self.text[-1] in QUESTION_MARKS
 
 
 Turn = list[Sentence]
@@ -122,24 +126,26 @@ def _without_listings(found: list[str]) -> list[str]:
 def _gist(turn: Turn) -> list[Sentence]:
     """People and agents both lead with the point, once the greetings are over."""
     telling = [s for s in turn[:6] if s.score and not _SHORT_ANSWER.match(s.text)]
-    return ([s for s in telling if salience.size(s.text) > 4 and s.text[-1] != ":"] or telling)[:1]
+    whole = (s for s in telling if salience.size(s.text) > 4 and s.text[-1] != ":")
+    return list(islice(whole, 1)) or telling[:1]
 
 
 def _left_open(turn: Turn, turns: list[Turn]) -> list[Sentence]:
     last = turn[-1]
-    is_open = turn is turns[-1] and last.score and last.text[-1] in QUESTION_MARKS
+    is_open = turn is turns[-1] and last.score and last.is_question
     return [last] if is_open and last not in _gist(turn) else []
 
 
 def _link_answers(turns: list[Turn]) -> None:
     for turn, reply in pairwise(turns):
         question = turn[-1]
-        if question.text[-1] not in QUESTION_MARKS:
+        if not question.is_question:
             continue
         if _SHORT_ANSWER.match(reply[0].text):
             # A bare yes or no settles something, but means nothing without its question.
             question.answer, reply[0].score = reply[0], 0
-            question.score *= 6 if question.by_agent else 1
+            if question.by_agent:
+                question.score *= 6
         for sentence in reply[:2]:
             sentence.score *= 1.4
 
@@ -157,22 +163,25 @@ def _link_requests(turns: list[Turn]) -> None:
 
 def _mute_retellings(turns: list[Turn]) -> None:
     for request, reply in pairwise(turns):
-        if (
-            len(request) == 1
-            and reply[0].by_agent
-            and _ASKS_FOR_THE_BRIEFING.match(request[0].text)
-        ):
+        asks = len(request) == 1 and _ASKS_FOR_THE_BRIEFING.match(request[0].text)
+        if asks and reply[0].by_agent:
             for sentence in request + reply:
                 sentence.score = 0
 
 
 def _favour_requests_and_outcomes(turns: list[Turn]) -> None:
     for turn, following in pairwise([*turns, []]):
-        is_aside = turn[0].by_agent and bool(following) and following[0].by_agent
-        weight = 0.4 if is_aside else 1 if turn[0].by_agent else 1.5
-        for sentence in turn:
-            sentence.score *= weight / 3 if sentence.text[-1] == ":" else weight
-        for sentence in [] if is_aside else _gist(turn):
-            sentence.score *= 7 if sentence.text[-1] in QUESTION_MARKS else 3
-    if turns and turns[-1][-1].text[-1] in QUESTION_MARKS:
+        by_agent = turn[0].by_agent
+        if by_agent and following and following[0].by_agent:  # said in passing, while at work
+            _weigh(turn, 0.4)
+            continue
+        _weigh(turn, 1 if by_agent else 1.5)
+        for sentence in _gist(turn):
+            sentence.score *= 7 if sentence.is_question else 3
+    if turns and turns[-1][-1].is_question:
         turns[-1][-1].score *= 10  # Still open.
+
+
+def _weigh(turn: Turn, weight: float) -> None:
+    for sentence in turn:
+        sentence.score *= weight / 3 if sentence.text[-1] == ":" else weight
