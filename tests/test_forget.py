@@ -173,6 +173,13 @@ def test_a_channel_and_a_time_range(memory):
     assert b"on teal" not in all_bytes(memory.root) and "ochre" in notes(memory)
 
 
+def test_a_time_range_finds_tasks_whatever_their_time_is_called(memory):
+    tasks = [{"title": f"Task {day}", "created_at": f"2026-03-0{day}T09:00:00Z"} for day in (2, 3)]
+    memory.write("memory/pending_tasks.json", json.dumps(tasks))
+    memory.run("forget", "--since", "2026-03-03", "--until", "2026-03-03", "--yes")
+    assert [task["title"] for task in memory.json("task", "list")] == ["Task 2"]
+
+
 def test_short_text_is_a_whole_word_and_never_an_id(memory):
     memory.run("note", "Planning went well")
     memory.run("note", "Ann's birthday")

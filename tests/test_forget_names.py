@@ -13,7 +13,7 @@ def test_channels_projects_and_actors_get_aliases_on_every_machine(memory, other
     project = memory.home / "zorblax app"
     project.mkdir()
     memory.say("We decided on teal. Remind me to buy paint.", channel="dm:Zorblax")
-    memory.say("We decided on ochre.", channel="#Zorblax fans", shared=True)
+    memory.say("We decided on ochre.", "2026-03-02T11:00:00Z", channel="#Zorblax fans", shared=True)
     memory.run("capture")
     memory.run("channel", "set", "dm:Zorblax", "private")
     memory.run("remember", "Use pnpm", "--project", project)
@@ -77,6 +77,13 @@ def test_tags_and_the_stash_follow(memory):
         memory.git("stash", "pop")
     assert (memory.read("app.py"), memory.read("memory/people.md")) == ("two\n", "- Mara\n- Ben\n")
     assert not memory.git("stash", "list")
+
+
+def test_text_that_only_the_reflog_holds_goes(memory):
+    commit_with_git(memory, "memory/people.md", "- Zorblax\n")
+    memory.git("reset", "--hard", "HEAD^")
+    memory.run("forget", "zorblax", "--yes")
+    assert_gone(memory.root)
 
 
 @pytest.mark.parametrize(

@@ -135,6 +135,16 @@ def test_an_undo_holds_against_the_other_machines_own_copy(memory, other, remote
     assert "Shelves washed" in notes(other) and "gas kiln" in other.transcripts()
 
 
+def test_half_an_emoji_in_a_task_survives_a_merge_and_a_forget(memory, other):
+    for machine, title in ((memory, "Glaze \ud83d"), (other, "Ring Zorblax")):
+        machine.write("memory/pending_tasks.json", json.dumps({"tasks": [{"title": title}]}))
+    sync_all(memory, other)
+    memory.run("forget", "zorblax", "--yes")
+    assert json.loads(memory.read("memory/pending_tasks.json"))["tasks"] == [
+        {"title": "Glaze \ud83d"}
+    ]
+
+
 def test_two_memories_made_apart_are_joined(memory, remote, tmp_path):
     second = Machine(tmp_path / "second")
     second.init()
@@ -145,9 +155,7 @@ def test_two_memories_made_apart_are_joined(memory, remote, tmp_path):
     second.run("remote", "set", remote)
     sync_all(memory, second)
     text = memory.read("MEMORY.md")
-    assert [text.count(part) for part in ("kiln", "wheel", "Deliveries", "# Long", "## ")] == [
-        1
-    ] * 5
+    assert {text.count(part) for part in ("kiln", "wheel", "Deliveries", "# Long", "## ")} == {1}
 
 
 def test_other_files_follow_and_what_is_staged_stays(memory, other):

@@ -151,12 +151,14 @@ def forget(
     elif Erasure.pending(memory):
         forgetting.finish(memory, warn)
     else:
-        forgetting.check_gone(memory, wanted)
+        forgetting.require_gone(memory, plan)
         raise GitmemError("Nothing in this memory or its history matches, so nothing was changed.")
-    forgetting.check_gone(memory, wanted)
+    forgetting.require_gone(memory, findings.plan(memory, wanted))
     print(f"Forgotten, in the files and all history.\n{_OUT_OF_REACH}")
     if memory.ledger.pending():
         print("Messages that are left without an entry get one at the next capture.")
+    if any(hit.why == "renamed" for hit in plan.hits):
+        print("What bore those names is kept under aliases. See: gitmem channel list")
     if secrets:
         print("Replace these credentials all the same: somebody may have read them.")
     if channel:

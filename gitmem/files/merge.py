@@ -31,9 +31,7 @@ def merge(path: str, base: bytes | None, ours: bytes | None, theirs: bytes | Non
         return ours
     old, mine, other = (pieces.to_text(data or b"") for data in (base, ours, theirs))
     if is_ledger(path) or path == layout.ALLOWED_SECRETS:
-        rows = dict.fromkeys(filter(None, f"{other}\n{mine}".split("\n")))
-        dropped = set() if is_ledger(path) else _dropped_lines(old, mine, other)
-        merged = "".join(f"{row}\n" for row in rows if row not in dropped)
+        merged = _merge_lines("" if is_ledger(path) else old, mine, other)  # a ledger only grows
     elif path in (layout.TASKS, layout.SETTINGS):
         if ours is None or theirs is None:
             return ours or theirs
@@ -45,17 +43,18 @@ def merge(path: str, base: bytes | None, ours: bytes | None, theirs: bytes | Non
     return pieces.to_bytes(merged, like=theirs or ours or b"")
 
 
-def _dropped_lines(*texts: str) -> set[str]:
-    old, mine, other = (set(text.split("\n")) for text in texts)
-    return old - (mine & other)
+def _merge_lines(old: str, mine: str, other: str) -> str:
+    ours, theirs = mine.split("\n"), other.split("\n")
+    dropped = set(old.split("\n")) - (set(ours) & set(theirs))
+    return "".join(f"{row}\n" for row in dict.fromkeys(theirs + ours) if row and row not in dropped)
 
 
-def _merge_text(path: str, *texts: str) -> str:
+def _merge_text(path: str, old: str, mine: str, other: str) -> str:
     kind = layout.kind_of(path)
-    numbers = count(disputes.next_number(*texts))
-    base, ours, theirs = (pieces.split(path, text) for text in texts)
+    numbers = count(disputes.next_number(old, mine, other))
+    base, ours, theirs = (pieces.split(path, text) for text in (old, mine, other))
     merged = _merge_pieces(base, ours, theirs, kind == "long_term", numbers)
-    if not all(texts[1:]) and any(piece.text for piece in merged):
+    if not (mine and other) and any(piece.text for piece in merged):
         # What outlives the deletion of its file still needs the file's title and form.
         content = [piece for piece in base if not _is_frame(piece, kind)]
         merged = _merge_pieces(content, ours, theirs, kind == "long_term", numbers)

@@ -16,12 +16,24 @@ _RANKS = ("private", "shared", "ignore", "pending", "in_progress", "blocked", "d
 
 
 def merge(path: str, base: str, ours: str, theirs: str) -> str:
-    if path == layout.SETTINGS:
-        try:
-            merged = _value(*(json.loads(text.strip() or "{}") for text in (base, ours, theirs)))
-        except ValueError as error:
-            raise GitmemError(f"{path} is not valid JSON ({error}). Repair it.") from None
-        return json.dumps(merged, indent=2, ensure_ascii=False, sort_keys=True) + "\n"
+    return (_settings if path == layout.SETTINGS else _tasks)(base, ours, theirs)
+
+
+def render(document: object, sort_keys: bool = False) -> str:
+    """Half a surrogate pair, which JavaScript leaves when it cuts an emoji, stays an escape."""
+    text = json.dumps(document, indent=2, ensure_ascii=False, sort_keys=sort_keys)
+    return text.encode(errors="backslashreplace").decode() + "\n"
+
+
+def _settings(base: str, ours: str, theirs: str) -> str:
+    try:
+        documents = [json.loads(text.strip() or "{}") for text in (base, ours, theirs)]
+    except ValueError as error:
+        raise GitmemError(f"{layout.SETTINGS} is not valid JSON ({error}). Repair it.") from None
+    return render(_value(*documents), sort_keys=True)
+
+
+def _tasks(base: str, ours: str, theirs: str) -> str:
     try:
         old = TaskFile(base)
     except GitmemError:
@@ -29,12 +41,16 @@ def merge(path: str, base: str, ours: str, theirs: str) -> str:
     mine, other = TaskFile(ours), TaskFile(theirs)
     _rename_clashes(old, mine, other)
     tasks = _list(old.objects, mine.objects, other.objects)
-    documents = [json.loads(file.render()) for file in (old, mine, other)]
-    rest = _value(*(each | {"tasks": []} if isinstance(each, dict) else {} for each in documents))
+    rest = _value(_beside_tasks(old), _beside_tasks(mine), _beside_tasks(other))
     if not rest:
         other.objects[:] = tasks
         return other.render()
-    return json.dumps(rest | {"tasks": tasks}, indent=2, ensure_ascii=False) + "\n"
+    return render(rest | {"tasks": tasks})
+
+
+def _beside_tasks(file: TaskFile) -> dict[str, Any]:
+    document = json.loads(file.render())
+    return document | {"tasks": []} if isinstance(document, dict) else {}
 
 
 def _rename_clashes(base: TaskFile, ours: TaskFile, theirs: TaskFile) -> None:
@@ -51,8 +67,7 @@ def _rename_clashes(base: TaskFile, ours: TaskFile, theirs: TaskFile) -> None:
             task.fields["id"] = id_
 
 
-def _value(*versions: Any, name: str = "") -> Any:
-    base, ours, theirs = versions
+def _value(base: Any, ours: Any, theirs: Any, name: str = "") -> Any:
     if ours in (base, theirs):
         return theirs
     if theirs == base:
@@ -80,13 +95,10 @@ def _scalar(name: str, ours: Any, theirs: Any) -> Any:
 
 
 def _object(base: Any, ours: Any, theirs: Any) -> Any:
-    merged = {
-        key: _value(
-            *(side.get(key, _MISSING) for side in (base, ours, theirs)),
-            name=key if isinstance(key, str) else "",
-        )
-        for key in theirs | ours
-    }
+    merged = {}
+    for key in theirs | ours:
+        old, mine, other = (side.get(key, _MISSING) for side in (base, ours, theirs))
+        merged[key] = _value(old, mine, other, key if isinstance(key, str) else "")
     return {key: value for key, value in merged.items() if value is not _MISSING}
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from hashlib import blake2b
 
-from gitmem.files import layout, names, pieces
+from gitmem.files import layout, merge_json, names, pieces
 from gitmem.files.pieces import Piece
 from gitmem.files.tasks import Task
 
@@ -38,9 +38,9 @@ def without(path: str, data: bytes, unwanted: Callable[[Piece], bool]) -> bytes:
         return data if len(kept) == len(found) else pieces.to_bytes(pieces.join(kept), data)
 
     def sifted(value: object) -> object:
-        return (
-            [v for v in value if not unwanted(_as_piece(v))] if isinstance(value, list) else value
-        )
+        if not isinstance(value, list):
+            return value
+        return [member for member in value if not unwanted(_as_piece(member))]
 
     left = sifted(document)
     if isinstance(document, dict):
@@ -49,8 +49,7 @@ def without(path: str, data: bytes, unwanted: Callable[[Piece], bool]) -> bytes:
             for name, value in document.items()
             if isinstance(value, list) or not unwanted(_as_piece({name: value}))
         }
-    rendered = json.dumps(left, indent=2, ensure_ascii=False) + "\n"
-    return data if left == document else rendered.encode(errors="replace")
+    return data if left == document else merge_json.render(left).encode()
 
 
 def _json(path: str, text: str) -> object:

@@ -18,18 +18,20 @@ def move(change: Change, commit: str) -> dict[str, Edit]:
     for path in change.before:
         _check_room(change, path, edits)
     if others := [path for path in change.before if not merge.can_merge(path)]:
-        staged = memory.git.paths("diff-index", "--cached", "--name-only", "-z", "HEAD")
-        for path in others:
-            if path in staged or memory.read(path) not in (
-                None,
-                change.before[path],
-                change.data(path),
-            ):
-                raise GitmemError(
-                    f"The remote changes {path}, which is not memory and has changes here, so "
-                    "nothing was merged. Commit it or move it away, then run: gitmem sync"
-                )
+        _refuse_local_changes(change, others)
     return edits
+
+
+def _refuse_local_changes(change: Change, paths: list[str]) -> None:
+    memory = change.memory
+    staged = memory.git.paths("diff-index", "--cached", "--name-only", "-z", "HEAD")
+    for path in paths:
+        is_edited = memory.read(path) not in (None, change.before[path], change.data(path))
+        if is_edited or path in staged:
+            raise GitmemError(
+                f"The remote changes {path}, which is not memory and has changes here, so "
+                "nothing was merged. Commit it or move it away, then run: gitmem sync"
+            )
 
 
 def _check_room(change: Change, path: str, edits: dict[str, Edit]) -> None:
@@ -44,9 +46,8 @@ def _check_room(change: Change, path: str, edits: dict[str, Edit]) -> None:
         raise GitmemError(
             f"In the remote, {path} is over {MAX_FILE_BYTES >> 20} MB. Remove it there."
         )
-    if path.endswith(".gitattributes") and sets_filter(change.data(path)) > sets_filter(
-        change.before[path]
-    ):
+    is_attributes = path.endswith(".gitattributes")
+    if is_attributes and sets_filter(change.data(path)) and not sets_filter(change.before[path]):
         raise GitmemError(
             f"The remote's {path} would have git run a filter program, so nothing was merged. If "
             f"you want that: git checkout refs/gitmem/fetched -- {path} && git commit"

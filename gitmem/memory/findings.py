@@ -46,16 +46,18 @@ def plan(memory: Memory, wanted: Criteria | None) -> Plan:
         _find_secrets(memory, found)
     else:
         _Search(memory, wanted, found).run()
+        if wanted.is_only_text and not found.hits:  # any forgetting destroys those that it can
+            found.hits += _strays(memory.git, wanted)
     return found
 
 
-def strays(git: Git, wanted: Criteria) -> Iterator[str]:
-    """The objects with the text that no commit holds, and so no plan sees: staged files, say."""
+def _strays(git: Git, wanted: Criteria) -> Iterator[Hit]:
+    """Objects with the text that no ref's history has: an amended commit, or a staged file."""
     stored = git.text("cat-file", "--batch-all-objects", "--batch-check=%(objectname)")
     seen = git.text("rev-list", "--objects", "--no-object-names", *refs.tips(git), "--")
     for id_ in sorted(set(stored.split()) - set(seen.split())):
         if (found := git.read(id_)) and wanted.is_in(decode(found[1])):
-            yield id_
+            yield Hit(f"object {id_[:12]} (of git's index, a reflog or a tag)", 0, "", "in history")
 
 
 def _everything(git: Git) -> list[str]:
@@ -143,27 +145,28 @@ class _Search:
 
     def _select(self, matches: _Matches) -> None:
         gone, hits = self.found.removal, self.found.hits
-        now = {
-            (path, piece.plain): piece
+        now = [
+            (path, piece)
             for path, data in sorted(self.working.items())
             for piece in removal.parts(path, gone.rename_in(path, data))
-        }
+        ]
         for path, text in matches:
             gone.add(gone.rename_path(path), [text])
         # An item from which somebody has since removed the text loses only its old versions.
-        mended = {piece.id for key, piece in now.items() if key not in matches}
-        mended -= {piece.id for key, piece in now.items() if key in matches}
+        mended = {piece.id for path, piece in now if (path, piece.plain) not in matches}
+        mended -= {piece.id for path, piece in now if (path, piece.plain) in matches}
         ids = {piece.id for piece in matches.values() if piece.id} - mended
         ids.update(_resting_on_lines(self.memory, self.history, gone))
         gone.ids = erasure.with_derived(self.memory, ids)
         gone.spared = survivors.tasks(self.memory, gone.ids, ["HEAD"])
-        for (path, text), piece in now.items():
+        for path, piece in now:
             if gone.covers(gone.rename_path(path), piece):
-                why = "matches" if (path, text) in matches else "derived"
+                why = "matches" if (path, piece.plain) in matches else "derived"
                 hits.append(Hit(path, piece.line, criteria.gist(piece), why))
                 gone.ids.update(filter(None, [piece.id]))
+        present = {(path, piece.plain) for path, piece in now}
         for (path, text), piece in matches.items():
-            if (path, text) not in now:
+            if (path, text) not in present:
                 hits.append(Hit(path, 0, criteria.gist(piece), "in history"))
 
 

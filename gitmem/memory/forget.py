@@ -3,13 +3,12 @@
 from contextlib import suppress
 
 from gitmem.errors import GitmemError
-from gitmem.files.criteria import Criteria
 from gitmem.files.ledger import Record
 from gitmem.memory import erasure, findings
 from gitmem.memory.findings import Plan
 from gitmem.memory.memory import Memory
-from gitmem.memory.remote import FETCHED, Remote, lock_path
-from gitmem.memory.sync import Sync, Warn
+from gitmem.memory.remote import FETCHED, Remote, Warn, lock_path
+from gitmem.memory.sync import Sync
 from gitmem.memory.write import turn, write
 from gitmem.store.disk import lock
 
@@ -42,18 +41,10 @@ def finish(memory: Memory, warn: Warn) -> None:
         _finish(memory, warn)
 
 
-def check_gone(memory: Memory, wanted: Criteria | None) -> None:
-    """Search everything once more, so that success is never claimed on trust."""
-    left = findings.plan(memory, wanted)
-    places = left.out_of_reach + [
-        f"the name {hit.text}" if hit.why == "renamed" else hit.path for hit in left.hits
-    ]
-    if wanted and wanted.is_only_text:
-        places += [
-            f"the object {id_[:12]}, which git's index, a tag or another worktree holds"
-            for id_ in findings.strays(memory.git, wanted)
-        ]
-    if places:
+def require_gone(memory: Memory, left: Plan) -> None:
+    """`left` is a search made afterwards, so that success is never claimed on trust."""
+    places = [f"the name {hit.text}" if hit.why == "renamed" else hit.path for hit in left.hits]
+    if places := left.out_of_reach + places:
         listed = "; ".join(list(dict.fromkeys(places))[:_NAMED])
         raise GitmemError(
             f"It is not wholly forgotten. It is still in: {memory.redact(listed)}. "

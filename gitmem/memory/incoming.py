@@ -1,6 +1,5 @@
 """Take in what the remote has: by moving forward, by a merge, or by adopting a forget."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,7 +12,7 @@ from gitmem.memory import checkout, erasure, lost, reconcile
 from gitmem.memory.censor import Censor
 from gitmem.memory.change import Change
 from gitmem.memory.memory import Memory, check_format
-from gitmem.memory.remote import SYNCED, Remote
+from gitmem.memory.remote import SYNCED, Remote, Warn
 from gitmem.memory.write import turn, write
 from gitmem.store import graph
 from gitmem.store.graph import Edit
@@ -23,7 +22,7 @@ from gitmem.store.graph import Edit
 class Incoming:
     memory: Memory
     remote: Remote
-    warn: Callable[[str], None]
+    warn: Warn
     may_merge: bool
     received: int = 0  # files that changed here
     adopted: bool = False

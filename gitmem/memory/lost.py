@@ -63,12 +63,20 @@ def _aliases(git: Git, old: list[Step], new: list[Step]) -> Removal:
     if not any(_is_alias(name) for each in now.values() for named in each for name in named):
         return found
     for place, named in _uses(git, old):
-        for later in sorted(now[place]) if named not in now[place] else ():
-            changed = {was: is_ for was, is_ in zip(named, later, strict=False) if was != is_}
-            if len(later) == len(named) and all(map(_is_alias, changed.values())):
-                for name, alias in changed.items():
-                    found.add_alias(name, alias)
+        choices = [later for later in now[place] if _may_become(named, later)]
+        if named in choices or not choices:
+            continue
+        for at, name in enumerate(named):
+            aliases = {later[at] for later in choices}
+            if name not in aliases:
+                # Commits of one second cannot be told apart, and a wrong alias would mix channels.
+                found.add_alias(name, aliases.pop() if len(aliases) == 1 else "")
     return found
+
+
+def _may_become(old: tuple[str, ...], new: tuple[str, ...]) -> bool:
+    pairs = zip(old, new, strict=True)
+    return len(old) == len(new) and all(was == now or _is_alias(now) for was, now in pairs)
 
 
 def _is_alias(name: str) -> bool:
@@ -76,17 +84,17 @@ def _is_alias(name: str) -> bool:
 
 
 def _uses(git: Git, history: list[Step], clue: bytes = b"") -> Iterator[_Use]:
-    """Files without the `clue` are passed over."""
-    for step in history:
-        commit = graph.commit(git, step.id)
-        nameless, named = _taken_out(partial(censor.renamed, commit))
-        yield (nameless.author, nameless.committer), named
+    """The surest come first. Files without the `clue` are passed over."""
     for path, blobs in graph.versions(history).items():
         nameless_path, named = _taken_out(partial(names.in_path, path))
         yield from (((nameless_path, blob), named) for blob in blobs if named)
         for data in graph.contents(git, blobs) if censor.is_in_reach(path) else ():
             for text in _identified(path, data) if clue in data else ():
                 yield _taken_out(partial(names.in_text, path, text))
+    for step in history:
+        commit = graph.commit(git, step.id)
+        nameless, named = _taken_out(partial(censor.renamed, commit))
+        yield (nameless.author, nameless.committer), named
 
 
 def _identified(path: str, data: bytes) -> list[str]:

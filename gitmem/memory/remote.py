@@ -1,6 +1,7 @@
 """The one remote that this machine backs up to. Git's own remotes are never used."""
 
 import json
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -10,6 +11,8 @@ from gitmem.memory.memory import Memory
 from gitmem.store import transport
 from gitmem.store.disk import lock, write_atomically
 from gitmem.store.transport import Transport
+
+Warn = Callable[[str], None]
 
 FETCHED = "refs/gitmem/fetched"
 SYNCED = "refs/gitmem/synced"  # the latest of the remote's commits that this branch has taken in

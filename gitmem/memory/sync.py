@@ -1,20 +1,26 @@
 """Fetch, merge by meaning, and push. Merging and forgetting are loaded only when there is any."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
 from gitmem.errors import GitmemError
 from gitmem.memory import scan
 from gitmem.memory.memory import Memory
-from gitmem.memory.remote import FETCHED, SYNCED, Remote, branch_among, erasure_path, lock_path
+from gitmem.memory.remote import (
+    FETCHED,
+    SYNCED,
+    Remote,
+    Warn,
+    branch_among,
+    erasure_path,
+    lock_path,
+)
 from gitmem.memory.write import turn, write
 from gitmem.store import packing
 from gitmem.store.disk import lock
 from gitmem.store.git import Git
 from gitmem.store.transport import Outpaced
 
-Warn = Callable[[str], None]
 _RETRIES = 4
 _NAMED = 5
 
@@ -70,7 +76,7 @@ class Sync:
             self._agree(branch, taken)
         head = git.resolve("HEAD")
         if head and head != tip:
-            self._refuse_leaks(head, *([f"^{taken}"] if taken else []))
+            self._refuse_leaks(f"{taken}..{head}" if taken else head)
             for warning in remote.refuse_if_public(memory):
                 self.warn(warning)
             remote.sending = head
@@ -97,8 +103,8 @@ class Sync:
         self.memory.git.run("update-ref", SYNCED, commit)
         self.remote.branch, self.remote.sending = branch, ""
 
-    def _refuse_leaks(self, *revisions: str) -> None:
-        leaks = list(scan.in_commits(self.memory.git, self.memory.allowed_secrets, *revisions))
+    def _refuse_leaks(self, revisions: str) -> None:
+        leaks = list(scan.in_commits(self.memory.git, self.memory.allowed_secrets, revisions))
         if leaks:
             places = ", ".join(f"{leak.path}:{leak.line} ({leak.kind})" for leak in leaks[:_NAMED])
             raise GitmemError(

@@ -7,7 +7,7 @@ from gitmem.errors import GitmemError
 from gitmem.files import differences, items, layout, trailers
 from gitmem.files.differences import Difference
 from gitmem.files.items import Item
-from gitmem.files.ledger import Record
+from gitmem.files.ledger import Record, RecordType
 from gitmem.files.revert import ConflictError
 from gitmem.files.text import decode, printable
 from gitmem.files.trailers import ADOPTED
@@ -73,8 +73,7 @@ def _take_back(change: Change, commit: Commit) -> Undone:
     files, written = changed_by(change, commit)
     had = {id_ for file in files for id_ in ids_in(file.path, file.before)}
     got = {id_ for file in files for id_ in ids_in(file.path, file.after)}
-    lifted = {id_ for record in written if record.type == "undone" for id_ in record.ids}
-    barred = memory.ledger.withdrawn(had - lifted)
+    barred = memory.ledger.withdrawn(had - _listed(written, "undone"))
     was = {file.path: change.data(file.path) for file in files}
     try:
         put_back(change, commit, files, barred)
@@ -85,7 +84,10 @@ def _take_back(change: Change, commit: Commit) -> Undone:
         ) from None
     paths = [path for path in was if change.data(path) != was[path]]
     left = {id_ for path in was for id_ in ids_in(path, change.data(path))}
-    records = _records(memory, commit, written, got - had - left, bool(paths))
+    if commit.kind == "undo":
+        records = _reversals(memory, written)
+    else:
+        records = _withdrawals(memory, written, got - had - left if paths else set())
     if not (paths or records):
         raise GitmemError(
             f"{name} has nothing to take back: it is undone or overtaken already, or changed only "
@@ -97,30 +99,36 @@ def _take_back(change: Change, commit: Commit) -> Undone:
     change.commit("undo", subject, channels=commit.channels)
     old = [item for path in paths for item in _items(memory, path, was[path])]
     new = [item for path in paths for item in _items(memory, path, change.data(path))]
-    taken = {id_ for record in records if record.type == "undone" for id_ in record.ids}
     changes = differences.between(old, new, {})
-    resting = _resting_on(memory, taken, changes)
+    resting = _resting_on(memory, _listed(records, "undone"), changes)
     return Undone(commit, paths, changes, resting, openclaw_warning(memory, paths))
 
 
-def _records(
-    memory: Memory, commit: Commit, written: list[Record], taken: set[str], has_effect: bool
-) -> list[Record]:
-    """What keeps the undone from coming back, or lifts that again."""
+def _withdrawals(memory: Memory, written: list[Record], taken: set[str]) -> list[Record]:
+    """What keeps the items that are `taken`, and their messages, from coming back."""
+    summed_up = _listed([record for record in written if record.of in taken], "summarised")
+    # Messages that still wait for their entry must not get one later.
+    waiting = {id_ for record in memory.ledger.pending() for id_ in record.ids}
+    waiting &= {id_ for record in written for id_ in record.ids}
+    ids = taken | summed_up | waiting
+    return _recorded(memory, "undone", ids - memory.ledger.withdrawn(ids))
+
+
+def _reversals(memory: Memory, written: list[Record]) -> list[Record]:
+    """What lifts the records of an undo."""
+    undone, restored = _listed(written, "undone"), _listed(written, "restored")
+    withdrawn = memory.ledger.withdrawn(undone | restored)
+    again = _recorded(memory, "undone", restored - withdrawn)
+    return again + _recorded(memory, "restored", undone & withdrawn)
+
+
+def _listed(records: list[Record], type_: RecordType) -> set[str]:
+    return {id_ for record in records if record.type == type_ for id_ in record.ids}
+
+
+def _recorded(memory: Memory, type_: RecordType, ids: set[str]) -> list[Record]:
     now = memory.now().isoformat(timespec="microseconds")
-    named = {id_ for record in written for id_ in record.ids}
-    if commit.kind == "undo":
-        withdrawn = memory.ledger.withdrawn(named)
-        back = {i for r in written if r.type == "undone" for i in r.ids} & withdrawn
-        taken = {i for r in written if r.type == "restored" for i in r.ids} - withdrawn
-    else:
-        # Messages that still wait for their entry must not get one later.
-        waiting = {id_ for record in memory.ledger.pending() for id_ in record.ids}
-        summed_up = (i for r in written if r.type == "summarised" and r.of in taken for i in r.ids)
-        taken = (taken.union(summed_up) if has_effect else set()) | (named & waiting)
-        taken, back = taken - memory.ledger.withdrawn(taken), set()
-    records = (Record("undone", now, (*sorted(taken),)), Record("restored", now, (*sorted(back),)))
-    return [record for record in records if record.ids]
+    return [Record(type_, now, tuple(sorted(ids)))] if ids else []
 
 
 def _items(memory: Memory, path: str, data: bytes | None) -> list[Item]:

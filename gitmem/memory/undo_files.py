@@ -4,14 +4,15 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from gitmem.errors import GitmemError
-from gitmem.files import layout, ledger, losses, revert, revert_tasks
+from gitmem.files import layout, losses, revert, revert_tasks
 from gitmem.files.ledger import Record
 from gitmem.files.revert import ConflictError, Manner
 from gitmem.files.tasks import TaskFile
 from gitmem.files.text import decode
-from gitmem.memory import vanished
+from gitmem.memory import reconcile, vanished
 from gitmem.memory.change import Change
 from gitmem.memory.past import Commit
+from gitmem.store import graph
 
 
 class File(NamedTuple):
@@ -23,25 +24,22 @@ class File(NamedTuple):
 def changed_by(change: Change, commit: Commit) -> tuple[list[File], list[Record]]:
     """The files that the commit changed, and the records that it added to the ledger."""
     memory, git = change.memory, change.memory.git
-    files, written = [], []
-    for path in git.paths("diff-tree", "-r", "-z", "--name-only", *commit.parents, commit.commit):
-        before, after = git.blob(commit.parents[0], path), git.blob(commit.commit, path)
-        if path.startswith(f"{layout.LEDGER}/"):
-            known = set(ledger.records(decode(before or b"")))
-            written += [r for r in ledger.records(decode(after or b"")) if r not in known]
-        elif (memory.holds(path) or layout.is_setting(path)) and memory.redact(path) == path:
-            if after is not None and change.data(path) is None:
-                path = _renamed(change, commit, path)
-            before, after = (each and memory.redact_bytes(each) for each in (before, after))
-            files.append(File(path, before, after))
-    return files, written
+    edits = graph.diff(git, commit.parents[0], commit.commit)
+    files = []
+    for path, edit in edits.items():
+        if (memory.holds(path) or layout.is_setting(path)) and memory.redact(path) == path:
+            before, after = (data and memory.redact_bytes(data) for data in map(git.content, edit))
+            is_missing = after is not None and change.data(path) is None
+            files.append(
+                File(_renamed(change, commit, path) if is_missing else path, before, after)
+            )
+    return files, reconcile.new_records(git, edits)
 
 
 def _renamed(change: Change, commit: Commit, path: str) -> str:
-    listed = change.memory.git.paths(
-        *("diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status"),
-        *(commit.commit, str(change.head), "--", *layout.FOLDERS, *layout.ROOT_FILES),
-    )
+    renames = ("diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status")
+    places = (*layout.FOLDERS, *layout.ROOT_FILES)
+    listed = change.memory.git.paths(*renames, commit.commit, str(change.head), "--", *places)
     now = dict(zip(listed[1::3], listed[2::3], strict=True)).get(path, path)
     return now if change.memory.holds(now) else path
 
@@ -84,10 +82,7 @@ def _manner(commit: Commit, file: File) -> Manner:
 def _revert(change: Change, file: File, manner: Manner, barred: set[str]) -> None:
     path, current = file.path, change.data(file.path)
     is_untouched = file.after == (current and change.memory.redact_bytes(current))
-    adds_nothing = set((file.after or b"").split(b"\n")) <= {
-        b"",
-        *(file.before or b"").split(b"\n"),
-    }
+    adds_nothing = _lines(file.after) <= _lines(file.before)
     is_whole = manner != "restoring" or (adds_nothing and file.before is not None)
     if is_untouched and is_whole and not barred & ids_in(path, file.before):
         change.put(path, file.before)
@@ -108,6 +103,10 @@ def _revert(change: Change, file: File, manner: Manner, barred: set[str]) -> Non
             change.put(path, None)
         else:
             change.replace(path, text)
+
+
+def _lines(data: bytes | None) -> set[bytes]:
+    return set((data or b"").split(b"\n")) - {b""}
 
 
 def ids_in(path: str, data: bytes | None) -> set[str]:

@@ -23,8 +23,14 @@ CREATE TABLE suspects (id TEXT PRIMARY KEY, time INTEGER)
 """
 _NOT_OUTSIDE = "|".join(kind for kind in trailers.KINDS if kind != "edit")
 _OUTSIDE_EDITS = (
-    *("log", "--no-merges", "--no-renames", "--numstat", "--format=%x00%H %ct"),
-    *("-E", "--invert-grep", f"--grep=^Gitmem-(Kind: ({_NOT_OUTSIDE})$|Adopted: )"),
+    "log",
+    "--no-merges",
+    "--no-renames",
+    "--numstat",
+    "--format=%x00%H %ct",
+    "--extended-regexp",
+    "--invert-grep",
+    f"--grep=^Gitmem-(Kind: ({_NOT_OUTSIDE})$|Adopted: )",
 )
 
 
@@ -62,9 +68,8 @@ def warnings(memory: Memory, quoting: bool = False) -> list[str]:
 
 def health(memory: Memory) -> Iterator[Check]:
     if loss := uncommitted(memory):
-        text = (
-            f"{loss.describe(memory, True)}, not committed yet. To bring the text back: gitmem undo"
-        )
+        lost = loss.describe(memory, quoting=True)
+        text = f"{lost}, not committed yet. To bring the text back: gitmem undo"
         yield Check("Lost text", text, "warning")
     yield from (Check("Lost text", text, "warning") for text in warnings(memory, quoting=True))
 
@@ -118,9 +123,8 @@ def _suspects(database: sqlite3.Connection, git: Git) -> list[str]:
 
 def _shortening(git: Git, revisions: list[str], oldest: int) -> Iterator[tuple[str, int]]:
     """The outside edits that removed a line from a file that matters, with their times."""
-    for record in git.text(*_OUTSIDE_EDITS, f"--max-age={oldest}", *revisions, "--").split("\0")[
-        1:
-    ]:
+    log = git.text(*_OUTSIDE_EDITS, f"--max-age={oldest}", *revisions, "--")
+    for record in log.split("\0")[1:]:
         header, *counts = filter(None, record.split("\n"))
         rows = (count.split("\t", 2) for count in counts)
         if any(removed != "0" and losses.is_watched(path.strip('"')) for _, removed, path in rows):

@@ -17,6 +17,14 @@ _SSH = re.compile(
     r"(?i)(?:git\+)?ssh://(?:[^/]*@)?([^/:]+)(?::\d+)?/(.*)|(?:[^/]*@)?([^/:]{2,}):(.*)"
 )
 _PROGRESS = re.compile(r"(?m)^(?:hint:|(?:remote: )?(?:\w+ (?:objects|deltas)|Total|Delta)\b).*")
+_FETCH = (
+    "--progress",
+    "--no-tags",
+    "--no-write-fetch-head",
+    "--no-auto-gc",
+    "--no-recurse-submodules",
+    "--refmap=",
+)
 _SILENT = {"SSH_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never", "GCM_INTERACTIVE": "never"}
 
 
@@ -62,11 +70,8 @@ class Transport:
 
     def fetch(self, branch: str, into: str) -> str | None:
         """None if the remote has no such branch."""
-        options = ("--progress", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--refmap=")
         try:
-            self._run(
-                "fetch", *options, "--no-recurse-submodules", "--", self._url, f"+{branch}:{into}"
-            )
+            self._run("fetch", *_FETCH, "--", self._url, f"+{branch}:{into}")
         except GitmemError as error:
             if "couldn't find remote ref" not in str(error):
                 raise
@@ -91,22 +96,11 @@ class Transport:
             return "private"
         if url.startswith("git://"):
             return "public"
-        for address in (self._url, url):
-            found = None if re.match("https?://", address) else _SSH.fullmatch(address)
-            host, path = (
-                [part for part in found.groups() if part is not None] if found else ("", "")
-            )
-            if forge := next(
-                (f for f in _FORGES if re.fullmatch(rf"(\w*ssh\.)?{f}", host.lower())), ""
-            ):
-                url = f"https://{forge}/{path.lstrip('/')}"
-                url = twin if (twin := self._resolved(url)).startswith("http") else url
-                break
-        return (
-            _ask_anonymously(shown(url), self._patience)
-            if re.match("https?://", url)
-            else "unknown"
-        )
+        if twin := _https_twin(self._url) or _https_twin(url):
+            url = resolved if (resolved := self._resolved(twin)).startswith("http") else twin
+        if not re.match("https?://", url):
+            return "unknown"
+        return _ask_anonymously(shown(url), self._patience)
 
     def _resolved(self, url: str) -> str:
         return self._git.text("ls-remote", "--get-url", "--", url)
@@ -119,14 +113,28 @@ class Transport:
                 *options, command, *args, env=_SILENT, timeout=self._patience, remote=self.folder
             )
         except GitError as error:
-            said = f"{error.stderr}\n" + "\n".join(re.findall(r"(?m)^!\t.*\t(.*)", error.stdout))
-            said = " ".join(_PROGRESS.sub("", said.replace("\r", "\n")).split())
-            said = re.sub(r"(?<=://)[^/\s]*@", "", said.replace(self._url, shown(self._url)))
-            for password in re.findall(r"://[^/:]*:([^/]+)@", self._url):
-                said = said.replace(password, "…").replace(unquote(password), "…")
-            verb = {"push": "push to"}.get(command, "read")
-            raise GitmemError(f"Cannot {verb} {shown(self._url)}: {said[-600:]}") from None
+            verb = "push to" if command == "push" else "read"
+            raise GitmemError(f"Cannot {verb} {shown(self._url)}: {self._cause(error)}") from None
         return output.decode(errors="replace")
+
+    def _cause(self, error: GitError) -> str:
+        """What git and the remote said, without progress lines and logins."""
+        rejections = re.findall(r"(?m)^!\t.*\t(.*)", error.stdout)
+        said = "\n".join([error.stderr, *rejections]).replace("\r", "\n")
+        said = " ".join(_PROGRESS.sub("", said).split())
+        said = re.sub(r"(?<=://)[^/\s]*@", "", said.replace(self._url, shown(self._url)))
+        for password in re.findall(r"://[^/:]*:([^/]+)@", self._url):
+            said = said.replace(password, "…").replace(unquote(password), "…")
+        return said[-600:]
+
+
+def _https_twin(url: str) -> str | None:
+    """Of an ssh address on a known forge."""
+    if re.match("https?://", url) or not (found := _SSH.fullmatch(url)):
+        return None
+    host, path = (part for part in found.groups() if part is not None)
+    forge = re.sub(r"^\w*ssh\.", "", host.lower())
+    return f"https://{forge}/{path.lstrip('/')}" if forge in _FORGES else None
 
 
 def _ask_anonymously(url: str, patience: int) -> Exposure:
