@@ -9,8 +9,10 @@ from gitmem.secrets.values import Value, ends_clause, fits, read_phrase, read_pi
 
 _REQUESTS = word_set("send paste give tell share need enter provide")
 _CODE = r"^\s*(?:if|elif|def|class|for|while|with) .*:\s*$|\w\(|==| = "
+_WHAT_IS = r"(?i)\bwhat(?:'s| is| was) (?:the|your)\b[\w -]{0,20}$"
 _LEAD = (
-    r"\n\s*(?:```\w*\s+)?(?:[-*>] |\d\d?[.)] )?(?:(?:[A-Z]\w+|user|assistant): )?"
+    r"\n\s*(?:```\w*\s+)?(?:[-*>] |\d\d?[.)] )?"  # a fence, a bullet
+    r"(?:(?:[A-Z]\w+|user|assistant): )?"  # a speaker
     r"(?i:(?:sure|ok|yes|yeah|here)[,:]? )?(?i:it'?s |it is |try |use )?"
 )
 _MOST_LINES = 20
@@ -27,12 +29,10 @@ def answers(page: Page, label: Label, limit: int) -> Iterator[Value]:
         return
     if regex(_CODE).search(f"{before} {after}"):
         return
-    asks_what = asks and regex(r"(?i)\bwhat(?:'s| is| was) (?:the|your)\b[\w -]{0,20}$").search(
-        before
-    )
+    asks_what = asks and bool(regex(_WHAT_IS).search(before))
     for _ in range(_MOST_LINES):
         lead = regex(_LEAD).match(page.text, position, position + 80)
-        value = _answer(page, label, lead.end(), bool(asks_what)) if lead else None
+        value = _answer(page, label, lead.end(), asks_what) if lead else None
         if not value:
             return
         yield value
@@ -55,7 +55,7 @@ def _answer(page: Page, label: Label, start: int, asks_what: bool) -> Value | No
     if label.kind == "password" and asks_what and (phrase := read_phrase(page.text, start)):
         return phrase if phrase.text.islower() and ends_clause(page.text, phrase.end) else None
     is_commit = shapes.is_hex(value.text) and 6 < len(value.text) < 20 and not value.text.isdigit()
-    if is_commit or not ends_clause(page.text, value.end + value.quoted):
+    if is_commit or not ends_clause(page.text, value.after):
         return None
     if label.kind != "password":
         return value if shapes.is_opaque(value.text, 16) and " " not in value.text else None

@@ -5,22 +5,23 @@ from gitmem.secrets.labels import Label
 from gitmem.secrets.page import Page, regex
 from gitmem.secrets.values import Value, fits, read_phrase, read_pin, read_value
 
-_LINK = (
-    r"""[\\"'`*\]]{0,4}(?:,?\s{0,40}"?value"?[=:]"""  # name="password" value="…"
-    r"""|</key>\s{0,40}<string>| \{\s{1,40}default {1,9}="""
-    r"""|(?:: ?&?\w{3,9})? {0,40}(?::=|=>|=(?!=))"""  # password: str = …
-    r"""|[ \t]{0,40}[:：](?!:)(?:\*\*(?= ))?|>|(?<=["']),"""
-    r"""|(?:\){1,2}\.(?:type|fill|send_?[Kk]eys))?\()"""
-    r"""[ \t]{0,40}(?:(?:[Bb]earer|Basic|[Tt]oken|Bot|ApiKey) |[bru\[](?=["']))?"""
+_SIGNS = (
+    r""",?\s{0,40}"?value"?[=:]""",  # name="password" value="…"
+    r"</key>\s{0,40}<string>",  # a property list
+    r" \{\s{1,40}default {1,9}=",  # a Terraform variable
+    r"(?:: ?&?\w{3,9})? {0,40}(?::=|=>|=(?!=))",  # password = …, password: str = …
+    r"[ \t]{0,40}[:：](?!:)(?:\*\*(?= ))?",  # password: …, **Password:** …
+    r">",  # <password>…
+    r"""(?<=["']),""",  # set("password", …)
+    r"(?:\){1,2}\.(?:type|fill|send_?[Kk]eys))?\(",  # password(…), field("password").fill(…)
 )
+_END_OF_NAME = r"""[\\"'`*\]]{0,4}"""
+_SCHEME = r"""(?:[Bb]earer|Basic|[Tt]oken|Bot|ApiKey) |[bru\[](?=["'])"""
+_LINK = rf"{_END_OF_NAME}(?:{'|'.join(_SIGNS)})[ \t]{{0,40}}(?:{_SCHEME})?"
 
 
 def assigned(page: Page, label: Label) -> Value | None:
     text = page.text
-    # A sentence or a path goes on, unless this is the v of value="…".
-    following = text[label.end : label.end + 2].removeprefix(" ")[:1]
-    if following != "v" and (following.isalnum() or following in "/.-"):
-        return None
     link = regex(_LINK).match(text, label.end)
     if not link or (link[0] == ":" and label.in_address):
         return None
@@ -37,18 +38,22 @@ def assigned(page: Page, label: Label) -> Value | None:
     is_password = label.kind == "password" and not label.ambiguous
     if is_password and not value.quoted and (phrase := read_phrase(text, value.start)):
         return phrase
-    if label.ambiguous and value.text.isdigit() and len(value.text) < 6:
-        return None
+    return value if _is_credential(page, label, link[0], value) else None
+
+
+def _is_credential(page: Page, label: Label, link: str, value: Value) -> bool:
+    is_count = label.ambiguous and value.text.isdigit() and len(value.text) < 6
+    is_uuid = label.kind == "key" and value.text.count("-") == 4 and shapes.is_hex(value.text)
+    if is_count or is_uuid:
+        return False
     is_certain = not label.ambiguous or (
         label.word in ("pass", "pwd") and (value.quoted or page.follows_account(label.start))
     )
-    literal = is_certain and _is_literal(page, label, link[0], value)
-    if label.kind == "key" and value.text.count("-") == 4 and shapes.is_hex(value.text):
-        return None
-    is_setting = link[0] == "=" and text[label.start : label.end].isupper() and is_certain
+    is_setting = is_certain and link == "=" and page.text[label.start : label.end].isupper()
     if is_setting and label.kind in ("password", "secret") and _is_spelled_out(value.text):
-        return value
-    return value if fits(label.kind, value.text, literal=literal) else None
+        return True
+    literal = is_certain and _is_literal(page, label, link, value)
+    return fits(label.kind, value.text, literal=literal)
 
 
 def _is_spelled_out(value: str) -> bool:

@@ -3,10 +3,9 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Set
 
-from gitmem.secrets.finding import Finding, fingerprint
+from gitmem.secrets.finding import Finding, fingerprint, with_markers
 from gitmem.secrets.key_blocks import find_key_blocks
 from gitmem.secrets.made_up import find_made_up
-from gitmem.secrets.markers import with_markers
 from gitmem.secrets.named import find_named
 from gitmem.secrets.page import REDACTED, Page
 from gitmem.secrets.repeats import find_repeats

@@ -16,6 +16,7 @@ _SIGNS = ("PRIVATE KEY", "Static key", "Private-Lines", "b3BlbnNzaC1r", "CAQ", "
 # How far apart the parts of a key may be when it is pasted in several messages.
 _LONGEST_GAP = 2000
 _FULL_ROW = 40
+_BETWEEN_ROWS = " \t\r\n>\"',+-#"
 
 
 def find_key_blocks(page: Page) -> Iterator[Finding]:
@@ -37,9 +38,8 @@ def _rows(text: str, position: int) -> Iterator[Finding]:
             return
         if text.endswith(":", 0, piece.start()):
             continue
-        adjoins = piece.start() - last_row < 16 and not text[last_row : piece.start()].strip(
-            " \t\r\n>\"',+-#"
-        )
+        is_near = piece.start() - last_row < 16
+        adjoins = is_near and not text[last_row : piece.start()].strip(_BETWEEN_ROWS)
         closes = adjoins and regex(r"[\s>\"',+]{0,16}-+END").match(text, piece.end())
         if _is_row(piece[0], adjoins) or (closes and last_row > position):
             yield Finding(*piece.span(), "private-key")

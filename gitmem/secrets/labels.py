@@ -9,11 +9,23 @@ from gitmem.secrets.shapes import looks_random, name_parts
 
 _KINDS = {word: kind for kind, group in words.LABELS.items() for word in group}
 _WORDS = frozenset(word for word in _KINDS if not word.startswith(words.STEMS))
-_EVERYDAY = {"pass", *words.LABELS["key"], *words.LABELS["token"], *words.LABELS["login"]}
-_EVERYDAY -= {"unlock", "unlocks", "decrypt", "decrypts", "wifi", "wlan", "ssid"}
+_EVERYDAY = {"pass", *words.LABELS["key"], *words.LABELS["token"]}
 _NO_OWNERS = {*words.PUBLIC, *words.NAMES_A_THING, *_KINDS, "mint", "pair", "prefix", "out", "ref"}
-_WORD_WITH_DIGIT = rb"0(?:(?<=\S{5}0)|\S{5}|(?<=\S\S0)\S{3}|[aA]{2}|(?<=[aA]{2}0))"
-_ENDING = r"(?:[_-]?\d{1,2}\b|[_-][A-Za-z]{1,20}\d{0,2}|[A-Z][a-z]{1,20}){1,4}"
+_REST_OF_NAME = r"(?:[_-]?\d{1,2}\b|[_-][A-Za-z]{1,20}\d{0,2}|[A-Z][a-z]{1,20}){1,4}"
+_SIGN = r"""["'*\] ]{0,4}(?:[=:|\t]|$)|,\S"""
+_FOR = r" (?:for|to|on|d[aeiou]|vo[mno]|für|zu|от|для)"
+# In a page's outline. Apart, and each led by a literal, they are many times quicker than as one.
+_MORE_THAN_A_WORD = (
+    rb"0(?:(?<=\S{5}0)|\S{5}|(?<=\S\S0)\S{3}|[aA]{2}|(?<=[aA]{2}0))",  # a digit in a word
+    rb"A(?:(?<=aA)|A{11})",  # a capital in a word
+    rb"_a++_a++_a",  # a chain of words
+)
+# Whatever `logins` accepts follows a sign or a small word, and is more than letters.
+_LOGIN_VALUE = (
+    r"(?:[:/]| (?:with|using|mit|con|avec|com|and|key|is|code) |login ) *+"
+    r"""\S*?(?:[\d"'`!@#$%^&+?~£]|\*\w|\w-\w+-)|\d{6}-"""
+)
+LOGIN_REACH = 120
 
 
 class Label(NamedTuple):
@@ -35,26 +47,27 @@ class Label(NamedTuple):
 
 
 def find_labels(page: Page) -> Iterator[Label]:
+    text = page.text
     for start, word in page.occurrences(page.mentions(words.STEMS) + page.present(_WORDS)):
         if word in words.STEMS:
-            word = _word_at(page.text, start)
-        if word not in _KINDS or (word in _EVERYDAY and not _may_have_value(page, start, word)):
+            word = _word_at(text, start)
+        end = start + len(word)
+        if word not in _KINDS or (word.isascii() and "a" <= text[end : end + 1] <= "z"):
             continue
-        if label := _label(page, start, word):
+        if _may_have_value(page, word, start, end) and (label := _label(page, word, start, end)):
             yield label
 
 
-def _may_have_value(page: Page, start: int, word: str) -> bool:
-    """Whether a sign follows, or anything within reach is more than a word or a small number."""
-    outline, end = page.outline, start + len(word)
-    first, last = max(0, start - 80), end + 200
-    return bool(
-        regex(_WORD_WITH_DIGIT).search(outline, first, last)
-        or regex(rb"A(?:(?<=aA)|A{11})").search(outline, first, last)
-        or regex(rb"_a++_a++_a").search(outline, first, last)
-        or outline.find(b"a" * 16, first, last) >= 0
-        or regex(r"""["'*\] ]{0,4}(?:[=:|\t]|$)|,\S""").match(page.text, end)
-    )
+def _may_have_value(page: Page, word: str, start: int, end: int) -> bool:
+    """For speed alone: "user" and "key" mostly have only plain words and small numbers near."""
+    if _KINDS[word] == "login":
+        if page.text.startswith("user]", start):  # a transcript's header
+            return False
+        return bool(regex(_LOGIN_VALUE).search(page.lower, start, page.line_end(end, LOGIN_REACH)))
+    if word not in _EVERYDAY or regex(_SIGN).match(page.text, end):
+        return True
+    near = page.outline[max(0, start - 80) : end + 200]
+    return b"a" * 16 in near or any(regex(shape).search(near) for shape in _MORE_THAN_A_WORD)
 
 
 def _word_at(text: str, start: int) -> str:
@@ -63,85 +76,87 @@ def _word_at(text: str, start: int) -> str:
     return word[0].lower() if word else ""
 
 
-def _label(page: Page, start: int, word: str) -> Label | None:
-    text, end = page.text, start + len(word)
-    if word.isascii() and "a" <= text[end : end + 1] <= "z":
-        return None
-    before = page.before(start, 60)
+def _label(page: Page, word: str, start: int, end: int) -> Label | None:
+    text, before = page.text, page.before(start, 60)
     is_test_verdict = text.startswith("PASS: ", start) and before.endswith("--- ")
     if is_test_verdict or text.endswith("signingkey", 0, end):  # git's name for a public key
         return None
     glued = word.isascii() and before[-1:].isalpha() and before[-1].isascii()
-    qualifiers = ["", "", *name_parts(before[-24:])][-2:]
     is_hump = glued and text[start].isupper() and before[-1].islower()
-    if glued and not is_hump and len(word) < 5 and not _is_compound(qualifiers[1], word):
+    if glued and not is_hump and len(word) < 5 and not _is_compound(before, word):
         return None
-    if ending := regex(_ENDING).match(text, end):
-        end, parts = ending.end(), set(name_parts(ending[0]))
+    qualifiers = ["", "", *name_parts(before[-24:])][-2:]
+    if rest := regex(_REST_OF_NAME).match(text, end):
+        end, parts = rest.end(), set(name_parts(rest[0]))
         if not parts <= words.NAME_ENDINGS:
             # TOKEN_GITHUB or TOKEN_TTL: only an assigned value can tell, by being opaque.
             is_other = parts & _NO_OWNERS or qualifiers[1] in words.PUBLIC
             is_assigned = regex(r"""["']? ?[=:]""").match(text, end)
-            is_key = _KINDS[word] in ("key", "token", "secret", "password") and is_assigned
-            return Label(start, end, word, "key", True, True) if is_key and not is_other else None
-    kind = _kind(word, qualifiers, before, text[end : end + 34])
+            if is_other or not is_assigned or _KINDS[word] in ("pin", "login", "seed-phrase"):
+                return None
+            return Label(start, end, word, "key", ambiguous=True, in_address=True)
+    after = text[end : end + 34]
+    if _is_harmless(word, qualifiers, before, after):
+        return None
+    kind = _kind(word, qualifiers, before, after)
     if not kind:
         return None
-    is_plain = before[-1:] != "_" and not glued and qualifiers[1] != "de"
-    name = before.rpartition(" ")[2]
-    in_address = name and regex(r"[/:][\w.-]*$").search(name) and text[end : end + 1] != "="
+    is_plain = before[-1:] != "_" and not glued and qualifiers[1] != "de"  # mot de passe
+    in_address = regex(r"[/:][\w.-]*$").search(before.rpartition(" ")[2]) and after[:1] != "="
     return Label(start, end, word, kind, word in words.AMBIGUOUS and is_plain, bool(in_address))
 
 
-def _is_compound(first: str, second: str) -> bool:
-    return second == "key" and first in words.KEY_QUALIFIERS
+def _is_compound(before: str, word: str) -> bool:
+    """As "accesskey" is, and "monkey" is not."""
+    return word == "key" and name_parts(before[-24:])[-1] in words.KEY_QUALIFIERS
 
 
-def _opens_something(qualifiers: list[str], before: str, after: str) -> bool:
-    """As in "door code", "the code for the safe" and "the safe is locked, the code is"."""
-    if qualifiers[1] in words.OTHER_CODES:
-        return False
-    named = set(qualifiers)
-    if regex(r" (?:for|to|on|d[aeiou]|vo[mno]|für|zu|от|для)").match(after):
-        named.update(regex(r"\w+").findall(after.lower()))
-    if qualifiers[1] in ("the", "der", "le", "el", "o", ""):
-        named |= set(regex(r"\w+").findall(before.lower())) - words.VAGUE_QUALIFIERS
-    return not words.CODE_QUALIFIERS.isdisjoint(named)
+def _is_harmless(word: str, qualifiers: list[str], before: str, after: str) -> bool:
+    nearest = qualifiers[1]
+    if nearest in words.HARMLESS_AFTER.get(word, "").split():
+        return True
+    if _KINDS[word] in ("key", "token") and (
+        (nearest in words.PUBLIC and nearest != "wallet") or qualifiers == ["public", "key"]
+    ):
+        return True
+    match word:
+        case "api":
+            return not before.endswith("_")
+        case "signature":
+            return nearest not in ("amz", "goog")
+        case "session":
+            return not after.startswith("=")
+        case "secret":
+            return after.lower().startswith((" santa", " sauce", " ingredient"))
+        case "sign" | "signed" | "log" | "logged":
+            return not after.startswith((" in", " on"))
+    return False
 
 
 def _kind(word: str, qualifiers: list[str], before: str, after: str) -> str | None:
-    """The words around a label can make it stronger, or no label at all."""
+    """The words around "key" and "code" say what they are."""
     kind, nearest = _KINDS[word], qualifiers[1]
-    is_public = nearest in words.PUBLIC and nearest != "wallet"
-    if kind in ("key", "token") and (is_public or qualifiers == ["public", "key"]):
-        return None
     is_for_wifi = nearest in words.WIFI or after.startswith(" wifi")
     if is_for_wifi and (kind == "key" or word in words.CODES):
+        return "password"
+    if (nearest, word) == ("phrase", "secrète"):
         return "password"
     if kind == "key" and nearest in words.KEY_QUALIFIERS:
         return "secret" if nearest in ("secret", "shared", "preshared") else "token"
     if kind == "key" and "cache" in before.lower():
         return None
-    if word == "secrète" and nearest == "phrase":
-        return "password"
-    if word == "code" and after.startswith("=") and looks_random(after[1:]):
+    if word == "code" and after.startswith("=") and looks_random(after[1:]):  # OAuth
         return "token"
-    if word in words.CODES:
-        return kind if _opens_something(qualifiers, before, after) else None
-    if word == "words" and nearest in ("stop", "reserved", "common", "new", "banned", "key"):
+    if word in words.CODES and not _opens_something(qualifiers, before, after):
         return None
-    if word == "api":
-        return kind if before.endswith("_") else None
-    if word == "signature":
-        return kind if nearest in ("amz", "goog") else None
-    if word == "session":
-        return kind if after.startswith("=") else None
-    if word == "secret" and after.lower().startswith((" santa", " sauce", " ingredient")):
-        return None
-    if word == "pin" and nearest in ("led", "gpio", "postal", "data", "clock"):
-        return None
-    if word == "pass" and nearest in ("first", "second", "third", "last", "next", "compiler"):
-        return None
-    if word in ("sign", "signed", "log", "logged"):
-        return kind if after.startswith((" in", " on")) else None
-    return None if word == "user" and after.startswith("]") else kind
+    return kind
+
+
+def _opens_something(qualifiers: list[str], before: str, after: str) -> bool:
+    """As in "door code", "the code for the safe" and "the safe is locked, the code is"."""
+    named = set(qualifiers)
+    if regex(_FOR).match(after):
+        named.update(regex(r"\w+").findall(after.lower()))
+    if qualifiers[1] in ("the", "der", "le", "el", "o", ""):
+        named |= set(regex(r"\w+").findall(before.lower())) - words.VAGUE_QUALIFIERS
+    return qualifiers[1] not in words.OTHER_CODES and not words.CODE_QUALIFIERS.isdisjoint(named)

@@ -3,33 +3,23 @@
 from collections.abc import Iterator
 
 from gitmem.secrets import shapes
-from gitmem.secrets.labels import Label
-from gitmem.secrets.page import Page, regex
+from gitmem.secrets.labels import LOGIN_REACH, Label
+from gitmem.secrets.page import Page, regex, word_set
 from gitmem.secrets.values import Value, fits, read_value
 
-_REACH = 120
 _NOT_A_PLAIN_WORD = r"""(?<=[\s(:/])(?:["'`]|(?![^\W\d_]++[.,;]?\s)[^\s/:]{6})"""
 _WITH = ("with ", "using ", "mit ", "con ", "avec ", "com ", "and ")
 _WIFI = ("wifi", "wlan", "ssid")
-_PAIRS = (
-    "login",
-    "logins",
-    "creds",
-    "credentials",
-    "zugangsdaten",
-    "identifiants",
-    "root",
-    "admin",
-)
+# These are followed by user/password or user:password.
+_PAIRS = word_set("login logins creds credentials zugangsdaten identifiants root admin")
+_BITLOCKER_KEY = r"(?:\d{6}-){7}\d{6}"
+_WORDS_AND_NUMBER = r"[A-Za-z]{3,}(?:[A-Z][a-z]+\d|[._!@#$%&*]?\d{2,4})[!?#*]?"
 
 
 def login_passwords(page: Page, label: Label, limit: int) -> Iterator[Value]:
-    end = min(limit, page.line_end(label.end, _REACH))
     if label.in_address and (label.word != "user" or page.text.startswith("/", label.end)):
         return
-    # Every shape below has a digit, a quote or a hyphen inside a word of some length.
-    if not regex(r"""[^\W\d]\S?\d|\d[^\s\d]|"|\w-\w+-""").search(page.text, label.end, end):
-        return
+    end = min(limit, page.line_end(label.end, LOGIN_REACH))
     for start in regex(_NOT_A_PLAIN_WORD).finditer(page.text, label.end, end):
         value = read_value(page.text, start.start())
         if value and _is_password(label, page.before(value.start - value.quoted, 60), value):
@@ -42,7 +32,7 @@ def _is_password(label: Label, before: str, value: Value) -> bool:
         return fits("password", text, literal=True)
     if text.isalpha() or " " in text:
         return False
-    if regex(r"(?:\d{6}-){7}\d{6}").fullmatch(text):  # a BitLocker recovery key
+    if regex(_BITLOCKER_KEY).fullmatch(text):
         return True
     if before.endswith(": ") and text.count("-") >= 4 and _is_word_chain(text):
         return True
@@ -60,14 +50,10 @@ def _is_password(label: Label, before: str, value: Value) -> bool:
         return text.isalnum()
     if not before.endswith(_WITH):
         return False
+    if len(text) >= 8 and regex(_WORDS_AND_NUMBER).fullmatch(text):
+        return shapes.is_password_like(text)
     is_generated = shapes.looks_random(text) and shapes.is_unmistakable_password(text)
-    return is_generated or _is_personal(text) or _is_word_chain(text)
-
-
-def _is_personal(text: str) -> bool:
-    """Words and then a number, as people make up passwords."""
-    shape = r"[A-Za-z]{3,}(?:[A-Z][a-z]+\d|[._!@#$%&*]?\d{2,4})[!?#*]?"
-    return len(text) >= 8 and bool(regex(shape).fullmatch(text)) and shapes.is_password_like(text)
+    return is_generated or _is_word_chain(text)
 
 
 def _is_word_chain(text: str) -> bool:

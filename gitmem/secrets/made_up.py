@@ -25,6 +25,10 @@ _COMPUTING = (
     r"|\d{4}-\d\d|^[A-Za-z]+-\d{3,}$|[A-Z]{3}-?\d"  # a date, a ticket or a standard
     r"|(?i:password|secret|token|key)[A-Z]|^[a-z_]+\.|\.[A-Z]{2}"  # a name in a program
 )
+_ALSO_A_NAME = (
+    r"[A-Za-z]+#\d+$|[a-z]\w*\$\w*$"  # Invoice#2043, or a name that a compiler made
+    r"|.*(?:[*^.%].|-\*|#[a-z]|[$#@][A-Za-z_-]+$)"  # a formula, a glob or a member
+)
 _TYPING = r"typ\w+|tried|try|used?|using|enter\w*|was|it'?s"
 _LEADS_UP = (
     r"""(?i)(?:[/:|] |["'], ?|[\w.@-]:|@[\w.-]+,? |[^\0-ӿ] ?"""
@@ -113,8 +117,7 @@ def _is_made_up(word: str) -> bool:
 
 def _needs_no_cue(word: str) -> bool:
     """Mixed case, a digit and a symbol, in an order that prose and code have no use for."""
-    also_a_name = r"[A-Za-z]+#\d+$|[a-z]\w*\$\w*$|.*(?:[*^.%].|#[a-z]|[$#@][A-Za-z_-]+$|-\*)"
-    if word.islower() or regex(also_a_name).match(word):
+    if word.islower() or regex(_ALSO_A_NAME).match(word):
         return False
     if regex(r"\w[!@#$&£]+\w|[@#$%&£]$").search(word):
         return True

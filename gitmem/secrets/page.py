@@ -23,6 +23,8 @@ _OUTLINE = bytes(_CLASS_OF.get(byte, 32) for byte in range(256))
 # A transcript's header, or a marker.
 _OWN = r"\d\d:\d\d:\d\d [+-]\d{4} \[[^\n]*|<!-- gitmem [^>\n]*"
 _BREAK = rf"\n\r?\n|\n---|\n[-*#]+ |-->|\| [\da-f]{{16}}\r?\n|{_OWN}"
+_ESCAPE = r"\\(?<!\\\\)\\*+(?:[nrt]|u001b\[[\d;]{0,20}m|u[\da-fA-F]{4})"
+_ACCOUNT = r"(?:user|login|mail|wifi|ssid|network).*(?:[,/] |\n\s*| with )$"
 _SLICE = 1 << 16
 _LONGEST_WORD = 32
 
@@ -76,10 +78,7 @@ class Page:
 
     def follows_account(self, position: int) -> bool:
         """Whether a user or a network was named just before, so that a password is due."""
-        above = self.passage(position, position, 80)[0].lower()
-        return bool(
-            regex(r"(?:user|login|mail|wifi|ssid|network).*(?:[,/] |\n\s*| with )$").search(above)
-        )
+        return bool(regex(_ACCOUNT).search(self.passage(position, position, 80)[0].lower()))
 
     def passage(self, start: int, end: int, reach: int) -> tuple[str, str]:
         """The text before and after a span, within its paragraph, list item or message."""
@@ -115,9 +114,7 @@ def _mask(text: str) -> str:
     if "[REDACTED:" in text:
         text = regex(MARKER).sub(lambda match: REDACTED * len(match[0]), text)
     if "\\" in text:
-        text = regex(r"\\(?<!\\\\)\\*+(?:[nrt]|u001b\[[\d;]{0,20}m|u[\da-fA-F]{4})").sub(
-            _blank_escape, text
-        )
+        text = regex(_ESCAPE).sub(_blank_escape, text)
     if "\x1b" in text:
         text = regex(r"\x1b\[[\d;]{0,20}m").sub(lambda match: " " * len(match[0]), text)
     return text.replace("\ufeff", " ")

@@ -6,8 +6,7 @@ from collections.abc import Sequence, Set
 from itertools import accumulate
 
 from gitmem.secrets.detector import find
-from gitmem.secrets.finding import Finding
-from gitmem.secrets.markers import with_markers
+from gitmem.secrets.finding import Finding, with_markers
 
 _BETWEEN_MESSAGES = "\n\n"
 _UTF16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}

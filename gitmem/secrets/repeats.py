@@ -33,15 +33,12 @@ def find_repeats(text: str, kinds: Mapping[str, str]) -> Iterator[Finding]:
 
 def _stands_for_itself(text: str, start: int, value: str) -> bool:
     """A plain word counts only in quotes, and a number only outside dates, ids and amounts."""
-    before, after = (
-        text[max(0, start - 2) : start],
-        text[start + len(value) : start + len(value) + 2],
-    )
+    end = start + len(value)
+    before, after = text[max(0, start - 2) : start], text[end : end + 2]
     if value.isalpha() and len(value) < 12 and value[1:].islower():
         return before[-1:] + after[:1] in _QUOTES
     if value.isdigit():
         is_year = len(value) == 4 and value.startswith(("19", "20"))
-        return not (
-            is_year or regex(r"\w[-.:/]$|[-+]$").search(before) or regex(r"[-.:/]\w").match(after)
-        )
+        is_part = regex(r"\w[-.:/]$|[-+]$").search(before) or regex(r"[-.:/]\w").match(after)
+        return not (is_year or is_part)
     return True

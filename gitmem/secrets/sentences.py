@@ -10,10 +10,10 @@ from gitmem.secrets import shapes, words
 from gitmem.secrets.labels import Label
 from gitmem.secrets.page import Page, regex, word_set
 from gitmem.secrets.values import (
+    GROUPS,
     Value,
     ends_clause,
     fits,
-    is_pin,
     read_groups,
     read_phrase,
     read_pin,
@@ -26,11 +26,23 @@ _OWNERS = word_set("my our his her wifi fi new admin root guest router laptop te
 _CHANGES = word_set("changed set reset updated")
 _SAME_SUBJECT = (" It is ", " It's ", " Here it is")
 _BACK_LINKS = (" is ", " as ", "that's ", " ist ", " es ", " est ", " for ", "<-")
+_ARTICLE = r" ?\S+ (?:the|my|our|your|his|her|mein|das|mi|la|le|mon) |<| as \w*$"
+_PREPOSITIONS = ("for", "on", "of", "in", "at", "by", "für")
+_GOING_ON = (" so ", " and ", " but ", " if ", " now", " btw", " with a ", " all ")
+_WORD = r"[!-~ª-ӿ“«„「]+|\S"
+_MORE_THAN_WORDS = r"\d|[a-z][A-Z]|[\w+/-]{16}"
+_LETTERED_CODE = r"[A-Z]?\d{4,6}[A-Z]|[A-Z]\d{4,6}|\w{4,6}(?:-\w{4,6})+"
 
 
 class _Place(NamedTuple):
+    """Where a word stands after its label. `previous` is empty straight after it."""
+
     previous: str
     words_between: int
+
+    @property
+    def stated(self) -> bool:
+        return self.previous in words.COPULAS or self.previous.endswith(":")
 
     @property
     def linked(self) -> bool:
@@ -44,21 +56,18 @@ class _Place(NamedTuple):
 def said_after(page: Page, label: Label, limit: int) -> Iterator[Value]:
     text, position = page.text, label.end
     end = min(limit, page.line_end(position, 24 if label.ambiguous else _REACH))
-    if label.kind != "password" and not regex(r"\d|[a-z][A-Z]|[\w+/-]{16}").search(
-        text, position, end + 16
-    ):
+    if label.kind != "password" and not regex(_MORE_THAN_WORDS).search(text, position, end + 16):
         return
     judge = {"password": _password, "pin": _pin}.get(label.kind, _token)
     place = _Place("", 0)
-    while word := regex(r"[!-~ª-ӿ“«„「]+|\S").search(text, position, end):
+    while word := regex(_WORD).search(text, position, end):
         start, position = word.span()
         if start == label.end and _goes_on(text[start - 1], word[0]):
             if word[0].endswith("Id:"):
                 return
             place = _Place(":" if word[0].endswith((":", "=", "'s")) else "?", 0)
             continue
-        is_plain = word[0].isalpha() and word[0].islower() and not place.direct
-        is_prose = is_plain and len(word[0]) != 4 and len(word[0]) < 24
+        is_prose = not place.direct and _is_plain(word[0]) and not regex(GROUPS).match(text, start)
         value = None if is_prose else read_value(text, start + word[0].startswith("("))
         if value and (said := judge(page, label, value, place)):
             yield said
@@ -67,6 +76,11 @@ def said_after(page: Page, label: Label, limit: int) -> Iterator[Value]:
             return
         # Scripts that are read letter by letter here would use up the count at once.
         place = _Place(word[0].lower(), place.words_between + (word[0][0] < "\u0500"))
+
+
+def _is_plain(word: str) -> bool:
+    letters = word.rstrip(".,")
+    return len(word) < 24 and letters.isalpha() and letters[1:] == letters[1:].lower()
 
 
 def _goes_on(last_letter: str, rest: str) -> bool:
@@ -81,16 +95,13 @@ def _changes_subject(label: Label, word: str) -> bool:
 
 
 def _pin(page: Page, label: Label, value: Value, place: _Place) -> Value | None:
-    is_stated = place.previous in words.COPULAS or place.previous == ":"
-    is_year = regex(r"(?:19|20)\d\d$").match(value.text) and not is_stated
+    is_year = regex(r"(?:19|20)\d\d$").match(value.text) and not place.stated
     if is_year or place.words_between > 9:
         return None
     if label.word == "codes":
         return value if shapes.is_backup_code(value.text) else None
-    is_lettered = regex(r"[A-Z]?\d{4,6}[A-Z]|[A-Z]\d{4,6}|\w{4,6}(?:-\w{4,6})+").fullmatch(
-        value.text
-    )
-    if place.linked and is_lettered and shapes.has_digit(value.text) and label.word == "code":
+    is_lettered = regex(_LETTERED_CODE).fullmatch(value.text) and shapes.has_digit(value.text)
+    if place.linked and is_lettered and label.word == "code":
         return value
     is_direct = place.direct or place.previous in words.CODE_QUALIFIERS
     return read_pin(page.text, value.start, label.shortest_pin) if is_direct else None
@@ -103,11 +114,8 @@ def _token(page: Page, label: Label, value: Value, place: _Place) -> Value | Non
         return None
     if place.direct:
         return value if _is_token(label, value.text) else None
-    if (
-        label.ambiguous
-        or not shapes.is_opaque(value.text, 24)
-        or regex(r"[a-z]+_").match(value.text)
-    ):
+    is_named_id = regex(r"[a-z]+_").match(value.text)
+    if label.ambiguous or is_named_id or not shapes.is_opaque(value.text, 24):
         return None
     if shapes.looks_random(value.text):
         return value
@@ -117,12 +125,8 @@ def _token(page: Page, label: Label, value: Value, place: _Place) -> Value | Non
 
 
 def _is_token(label: Label, value: str) -> bool:
-    is_chosen = (
-        shapes.is_password_like(value)
-        if value.isalnum()
-        else shapes.is_unmistakable_password(value)
-    )
-    if label.kind == "secret" and is_chosen and not shapes.is_hex(value):
+    is_chosen = shapes.is_password_like if value.isalnum() else shapes.is_unmistakable_password
+    if label.kind == "secret" and is_chosen(value) and not shapes.is_hex(value):
         return True
     if value.isalnum() and shapes.looks_random(value) and shapes.is_choppy(value):
         return len(value) >= (12 if label.word in ("key", "keys") and label.kind == "key" else 8)
@@ -132,18 +136,14 @@ def _is_token(label: Label, value: str) -> bool:
 def _password(page: Page, label: Label, value: Value, place: _Place) -> Value | None:
     is_name = value.text.islower() or bool(regex(r"(?:[A-Z][a-z]+|\d+)+$").match(value.text))
     is_finnish = label.word.startswith("salasana")  # where "on" means "is"
-    if (
-        place.previous in ("for", "on", "of", "in", "at", "by", "für")
-        and is_name
-        and not is_finnish
-    ):
+    if place.previous in _PREPOSITIONS and is_name and not is_finnish:
         return None
     if shapes.is_unmistakable_password(value.text):
         return value if place.linked or place.words_between < 12 else None
     groups = read_groups(page.text, value.start)
     if groups and not label.ambiguous and (place.direct or not shapes.is_wordy(groups.text)):
         return groups
-    is_subject = page.text.startswith((" is ", " was "), value.end + value.quoted)
+    is_subject = page.text.startswith((" is ", " was "), value.after)
     if not place.direct or is_subject or place.words_between > (1 if label.ambiguous else 11):
         return None
     if shapes.is_password_like(value.text):
@@ -154,47 +154,53 @@ def _password(page: Page, label: Label, value: Value, place: _Place) -> Value | 
         return None
     if value.text.strip("#*").isdigit():
         return read_pin(page.text, value.start, 4) if place.linked or len(value.text) > 5 else None
+    if value.quoted:
+        return value if _is_quoted_password(page, value, place) else None
     return _password_of_letters(page, label, value, place)
 
 
+def _is_quoted_password(page: Page, value: Value, place: _Place) -> bool:
+    text = value.text
+    is_code = page.text[value.start - 1] in "`*" and not place.stated
+    if text.isupper() or (is_code and not shapes.is_passphrase(text)):
+        return False
+    if "_" in text:
+        return shapes.has_digit(text) and text[0].isupper()
+    return fits("password", text, literal=True)
+
+
 def _password_of_letters(page: Page, label: Label, value: Value, place: _Place) -> Value | None:
-    stated = place.previous in words.COPULAS or place.previous.endswith(":")
-    if value.quoted:
-        is_code = page.text[value.start - 1] in "`*" and not stated
-        is_name = "_" in value.text and not (
-            shapes.has_digit(value.text) and value.text[0].isupper()
-        )
-        if is_name or value.text.isupper() or (is_code and not shapes.is_passphrase(value.text)):
-            return None
-        return value if "_" in value.text or fits("password", value.text, literal=True) else None
-    if shapes.is_passphrase(value.text) and value.text.count("-") >= 3 - stated:
+    """Plain words, which only the grammar around them can tell from talk about a password."""
+    text = value.text
+    if shapes.is_passphrase(text) and text.count("-") >= (2 if place.stated else 3):
         return value
-    if value.text.isalpha() and shapes.is_opaque(value.text, 16):
+    if text.isalpha() and shapes.is_opaque(text, 16):
         return value
+    if not place.previous:
+        return value if _is_bare_password(page, label, value) else None
     lead = shapes.name_parts(page.before(label.start, 40))[-4:]
-    stated = stated or (place.previous == "to" and not _CHANGES.isdisjoint(lead))
-    is_flag = regex(r"(?<!the) --$").search(page.before(label.start, 7))
-    if not place.previous and (is_flag or page.follows_account(label.start)):
-        is_last = regex(r"\r?\n|$| -| and (?:run|then)").match(page.text, value.end)
-        is_noun = value.text.endswith(("s", "ity"))
-        return value if is_last and not is_noun and shapes.is_chosen_word(value.text) else None
+    if not (place.stated or (place.previous == "to" and _CHANGES.intersection(lead))):
+        return None
     # Only in English can a passphrase be told from the rest of a sentence.
-    knows_grammar = label.word.startswith(
-        ("password", "passphrase", "pw")
-    ) or place.previous.endswith(":")
-    if stated and knows_grammar and (phrase := read_phrase(page.text, value.start)):
-        return phrase if phrase.text.count(" ") > 2 or place.words_between < 2 else None
-    alone = ends_clause(page.text, value.end) or page.text.startswith(
-        (" so ", " and ", " but ", " if ", " now", " btw", " with a ", " all "), value.end
-    )
-    is_personal = not _OWNERS.isdisjoint(lead) or (len(value.text) >= 8 and place.previous != "to")
-    # "is" is also Dutch, whose participles are unknown here.
-    is_known = knows_grammar or place.previous != "is"
-    return (
-        value
-        if stated and is_known and alone and is_personal and shapes.is_chosen_word(value.text)
-        else None
-    )
+    is_english = label.word.startswith(("password", "passphrase", "pw"))
+    if is_english or place.previous.endswith(":"):
+        if phrase := read_phrase(page.text, value.start):
+            return phrase if phrase.text.count(" ") > 2 or place.words_between < 2 else None
+    elif place.previous == "is":  # Dutch, whose participles are unknown here
+        return None
+    alone = ends_clause(page.text, value.end) or page.text.startswith(_GOING_ON, value.end)
+    is_personal = _OWNERS.intersection(lead) or (len(text) >= 8 and place.previous != "to")
+    return value if alone and is_personal and shapes.is_chosen_word(text) else None
+
+
+def _is_bare_password(page: Page, label: Label, value: Value) -> bool:
+    """As in "--password marmot" and "user ana, password marmot"."""
+    is_flag = regex(r"(?<!the) --$").search(page.before(label.start, 7))
+    if not (is_flag or page.follows_account(label.start)):
+        return False
+    is_last = regex(r"\r?\n|$| -| and (?:run|then)").match(page.text, value.end)
+    is_noun = value.text.endswith(("s", "ity"))
+    return bool(is_last) and not is_noun and shapes.is_chosen_word(value.text)
 
 
 def said_before(page: Page, label: Label) -> Iterator[Value]:
@@ -210,14 +216,13 @@ def said_before(page: Page, label: Label) -> Iterator[Value]:
     if " " not in head and len(before) == _REACH_BACK:  # the word began out of reach
         return
     value = read_value(page.text, start)
-    article = r" ?\S+ (?:the|my|our|your|his|her|mein|das|mi|la|le|mon) |<| as \w*$"
-    if not value or not regex(article).match(before, link):
+    if not value or not regex(_ARTICLE).match(before, link):
         return
     if label.kind == "password":
         is_phrase = value.text.count("-") >= 3 and shapes.is_passphrase(value.text)
         found = is_phrase or shapes.is_unmistakable_password(value.text)
     elif label.kind == "pin":
-        found = is_pin(value.text) and len(value.text) > 3
+        found = fits("pin", value.text, literal=False)
     else:
         found = not before.startswith(" for ", link) and _is_token(label, value.text)
     if found:

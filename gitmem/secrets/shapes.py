@@ -1,11 +1,43 @@
 """What a value looks like, apart from where it stands. Values are of bounded length."""
 
+from functools import lru_cache
+
 from gitmem.secrets import words
 from gitmem.secrets.page import REDACTED, regex
 
 _SYMBOLS = frozenset("!@#$%^&*+?~£")
 _HEX = "0123456789abcdefABCDEF"
 _LABEL_PARTS = ("passw", "secret", "token", "apikey", "api_key", "api-key", "credential")
+
+_SPOKEN = r"[A-Z]?[a-z]{2,}|(?<![^\W_])[A-Z]{2,12}\d{0,4}(?![^\W_])|[A-Z]{9,}"
+_UNSPEAKABLE = (
+    r"^[^aeiouy]*$|[^aeiouy]{5}|^.?[^aeiouyhlrst]{3}"  # too few vowels
+    r"|q[^ul]|[jvz][^aeiouyz]|[^aeiouybdn][jxz]"  # pairs of letters that words lack
+)
+_LICENCE_KEY = r"(?:[A-Z\d]{4,6}-){3,}[A-Z\d]{4,6}"
+_POINTERS = ("${", "$(", "{{", "#{", "%(", "~/", "./", "../", "/^", "/\\", "[{", "ENC[", "ENC(")
+_BRACKETS = ("<>", "{}", "[]", "%%", "()", "__")
+_NOTATION = (
+    r"://|\]\(/|@(?:\d+\.){3}\d"  # a link or a host
+    r"|%s\W|\{\w*\}|\}\W\{"  # a format string
+    r"|\[\^|\w-\w\]|\w\($|\)=\("  # a regular expression or a call
+    r"|^(?:[@!#][a-z-]+|--[a-z\d-]+(?:=.*)?|[a-z_]+\*+)$"  # a tag, a flag or a glob
+    r"|^\$(?:[A-Z_][A-Z_\d]*|[a-z_]+\d?|\d|env:\w+)$"  # a variable
+)
+_REFERENCE = (
+    r"[$&*@!:<{\[(]*+(?P<name>[A-Za-z_]\w*+)(?:[(\[<]|(?:\??\.|->|::)[A-Za-z_]|(?:/[\w.-]+)+$)"
+    r"|(?:[A-Z]:\\|\.{0,2}/)(?P<path>[\w./\\-]+)$"
+    r"|[\w.+-]++@(?P<domain>[\w-]++)\.[a-z.]+$"
+)
+_DOTTED_TOKEN = r"\w+\.(?=[a-z]*\d+[a-z]+\d)[a-z\d]{16,}"
+_DOTTED_PASSWORD = r"[A-Za-z.]+\.?\d\d+[!?]?$|[A-Z][a-z]+\.[A-Za-z]+\d[!?]?$"
+_NUMBERED = r"\d\d$|\w_\w+_\d$|^[A-Z][a-z]+_\w*[a-z]\d$"
+_BIT_WIDTH = r"\D(?:16|32|64|128|256|512)$"
+_FIGURE = (
+    r"(?i:(?!\d{7,}[a-z])[\d.,:/+-]+(?:[a-z]{1,2}|-[a-z-]+|bits?|chars?|days?|min)?"  # an amount
+    r"|\d{4}-\d\d-\d\dT.*|1password\w*)"
+    r"|#\d+|[A-Z]{2,10}-\d+|[\w.-]+:\d+"  # a ticket, or a host and port
+)
 
 
 def name_parts(name: str) -> list[str]:
@@ -23,20 +55,13 @@ def is_hex(value: str) -> bool:
 
 def is_wordy(value: str) -> bool:
     """Whether most of it can be pronounced, as identifiers and paths can."""
-    parts = regex(r"[A-Z]?[a-z]{2,}|(?<![^\W_])[A-Z]{2,12}\d{0,4}(?![^\W_])|[A-Z]{9,}").findall(
-        value
-    )
-    spoken = sum(len(part) for part in parts if _is_word(part))
+    spoken = sum(len(part) for part in regex(_SPOKEN).findall(value) if _is_word(part))
     return spoken >= 0.55 * sum(map(str.isalnum, value))
 
 
+@lru_cache(maxsize=4096)
 def _is_word(part: str) -> bool:
-    if part.isupper():
-        return True
-    unspeakable = (
-        r"^[^aeiouy]*$|[^aeiouy]{5}|q[^ul]|[jvz][^aeiouyz]|[^aeiouybdn][jxz]|^.?[^aeiouyhlrst]{3}"
-    )
-    return len(part) > 2 and not regex(unspeakable).search(part.lower())
+    return part.isupper() or (len(part) > 2 and not regex(_UNSPEAKABLE).search(part.lower()))
 
 
 def looks_random(value: str) -> bool:
@@ -70,11 +95,8 @@ def is_opaque(value: str, shortest: int) -> bool:
     if looks_random(value):
         return True
     if value.isalpha():
-        return (
-            len(value) >= 16
-            and (value.isupper() or value.islower())
-            and not is_wordy(value.lower())
-        )
+        is_one_case = value.isupper() or value.islower()
+        return len(value) >= 16 and is_one_case and not is_wordy(value.lower())
     # Letters and digits take turns, in one stretch or in groups as in a licence key.
     turns = len(regex(r"[A-Za-z]\d|\d[A-Za-z]").findall(value))
     longest = max(regex(r"[^A-Za-z\d]").split(value), key=len)
@@ -82,11 +104,8 @@ def is_opaque(value: str, shortest: int) -> bool:
         return turns * 4 >= len(value)
     if len(longest) >= 16 and has_digit(longest):
         return not longest.isdigit() or len(value) > 20
-    return (turns >= 3 and not is_wordy(value.lower())) or _is_grouped(value)
-
-
-def _is_grouped(value: str) -> bool:
-    return bool(regex(r"(?:[A-Z\d]{4,6}-){3,}[A-Z\d]{4,6}").fullmatch(value)) and has_digit(value)
+    is_grouped = has_digit(value) and bool(regex(_LICENCE_KEY).fullmatch(value))
+    return is_grouped or (turns >= 3 and not is_wordy(value.lower()))
 
 
 def is_placeholder(value: str) -> bool:
@@ -96,37 +115,23 @@ def is_placeholder(value: str) -> bool:
 
 def is_stand_in(value: str) -> bool:
     """A placeholder, variable, expression, path or address: it only points at a value."""
-    if is_placeholder(value) or value.startswith(
-        ("${", "$(", "{{", "#{", "%(", "~/", "./", "../", "/^", "/\\", "[{", "ENC[", "ENC(")
-    ):
+    if is_placeholder(value) or value.startswith(_POINTERS) or value[:1] + value[-1:] in _BRACKETS:
         return True
-    if (
-        "://" in value
-        or "\\fR" in value
-        or value[:1] + value[-1:] in ("<>", "{}", "[]", "%%", "()", "__")
-    ):
+    if regex(_NOTATION).search(value):
         return True
-    if regex(r"%s\W|\[\^|\w-\w\]|\{\w*\}|\}\W\{|\w\($|\)=\(|\]\(/|@(?:\d+\.){3}\d").search(value):
-        return True
-    if regex(
-        r"[@!#][a-z-]+|--[a-z\d-]+(?:=.*)?|[a-z_]+\*+|\$(?:[A-Z_][A-Z_\d]*|[a-z_]+\d?|\d|env:\w+)"
-    ).fullmatch(value):
-        return True
-    code = regex(
-        r"[$&*@!:<{\[(]*+([A-Za-z_]\w*+)(?:[(\[<]|(?:\??\.|->|::)[A-Za-z_]|(?:/[\w.-]+)+$)"
-        r"|(?:[A-Z]:\\|\.{0,2}/)([\w./\\-]+)$|[\w.+-]++@([\w-]++)\.[a-z.]+$"
-    ).match(value)
-    if not code:
+    reference = regex(_REFERENCE).match(value)
+    if not reference or regex(_DOTTED_TOKEN).fullmatch(value):
         return False
-    head = code[code.lastindex or 0]
-    if regex(r"\w+\.(?=[a-z]*\d+[a-z]+\d)[a-z\d]{16,}").fullmatch(value):
-        return False
+    head = reference["name"] or reference["path"] or reference["domain"]
     if is_technical(head):
         return True
     if len(head) <= 3 or "/" in value:
         return not looks_random(value) and (is_wordy(value) or not _SYMBOLS & set(value))
-    dotted_password = r"[A-Za-z.]+\.?\d\d+[!?]?$|[A-Z][a-z]+\.[A-Za-z]+\d[!?]?$"
-    return is_wordy(head) and not regex(dotted_password).match(value)
+    return is_wordy(head) and not regex(_DOTTED_PASSWORD).match(value)
+
+
+def _speaks_of_credentials(value: str) -> bool:
+    return any(part in value.lower() for part in _LABEL_PARTS)
 
 
 def is_identifier(value: str) -> bool:
@@ -136,14 +141,11 @@ def is_identifier(value: str) -> bool:
         return False
     if regex(r"[a-z\d](?:Public|Private|Key|Error|Type|Hash)").search(name):
         return True
-    if regex(r"\d\d$|\w_\w+_\d$|^[A-Z][a-z]+_\w*[a-z]\d$").search(name) and not regex(
-        r"\D(?:16|32|64|128|256|512)$"
-    ).search(name):
+    is_numbered = regex(_NUMBERED).search(name) and not regex(_BIT_WIDTH).search(name)
+    if is_numbered or (value[-1] == "!" and has_digit(value)):
         return False
-    speaks = any(part in name.lower() for part in _LABEL_PARTS)
-    if value[-1] == "!" and has_digit(value):
-        return False
-    return speaks or "_" in name or (name.isalpha() and name[0].islower() and not name.islower())
+    is_camel_case = name.isalpha() and name[0].islower() and not name.islower()
+    return is_camel_case or "_" in name or _speaks_of_credentials(name)
 
 
 def is_technical(value: str) -> bool:
@@ -151,28 +153,19 @@ def is_technical(value: str) -> bool:
     stem = "".join(filter(str.isalpha, first)).lower()
     if (stem in words.TECHNICAL or value.startswith("SHA")) and not _SYMBOLS & set(value):
         return True
-    return bool(
-        regex(
-            r"(?i:1password\w*|(?!\d{7,}[a-z])[\d.,:/+-]+(?:[a-z]{1,2}|-[a-z-]+|bits?|chars?|days?|min)?"
-            r"|\d{4}-\d\d-\d\dT.*|#\d+)|[A-Z]{2,10}-\d+|[\w.-]+:\d+"
-        ).fullmatch(value)
-    )
+    return bool(regex(_FIGURE).fullmatch(value))
 
 
 def is_password_like(value: str) -> bool:
     """Letters with digits or symbols, and not a name from computing."""
     value = value[:100]
     core = value.rstrip("!?")
-    if (
-        len(value) < 5
-        or " " in value
-        or regex(r"<\w+>").search(value)
-        or not any(map(str.isalpha, core))
-    ):
+    if len(value) < 5 or " " in value or not any(map(str.isalpha, core)):
         return False
     if not (has_digit(core) or _SYMBOLS & set(core) or (len(core) >= 8 and looks_random(core))):
         return False
-    return not (is_stand_in(value) or is_identifier(value) or is_technical(core))
+    is_tag = regex(r"<\w+>").search(value)
+    return not (is_tag or is_stand_in(value) or is_identifier(value) or is_technical(core))
 
 
 def is_unmistakable_password(value: str) -> bool:
@@ -207,12 +200,8 @@ def is_chosen_word(value: str) -> bool:
 
 def is_run_on(value: str) -> bool:
     """Words with nothing between them, of which none speaks of credentials."""
-    speaks = any(part in value.lower() for part in (*_LABEL_PARTS, "key"))
-    return (
-        value.isalpha()
-        and len(value) >= 10
-        and not (speaks or value.isupper() or is_placeholder(value))
-    )
+    is_name = _speaks_of_credentials(value) or "key" in value.lower() or value.isupper()
+    return value.isalpha() and len(value) >= 10 and not (is_name or is_placeholder(value))
 
 
 def is_said_of_passwords(word: str) -> bool:
@@ -232,7 +221,7 @@ def is_passphrase(value: str) -> bool:
     parts = regex(r"[ _.-]").split(value.lower().rstrip("!"))
     if not 3 <= len(parts) <= 24 or is_placeholder(value) or not all(map(str.isalnum, parts)):
         return False
-    if any(label in value.lower() for label in _LABEL_PARTS) or value.isupper():
+    if _speaks_of_credentials(value) or value.isupper():
         return False
     common = sum(part in words.ORDINARY or part.endswith(("ed", "ly")) for part in parts)
     return common * 2 < len(parts) and words.FUNCTION_WORDS.isdisjoint(parts)

@@ -1,6 +1,6 @@
 """Credentials known by their place: in a URL, a command line, a header or a statement."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 
 from gitmem.secrets import shapes, words
@@ -10,7 +10,7 @@ from gitmem.secrets.values import fits, read_value
 
 _USER = r"""[ =]?["']?[^\s:"']{0,80}:"""
 # Words that open a construct: the pattern that leads from there to its password.
-_PLACES = {
+PLACES = {
     "curl wget http": rf" (?:-u|-U|-a|--user|--proxy-user|--auth){_USER}(?!/)",
     "mysql mysqldump mysqladmin mariadb unrar": r" -p(?=\S)",
     "sshpass login mongo mongosh mongodump mongorestore mosquitto useradd": r" -p ?",
@@ -36,18 +36,31 @@ _PLACES = {
     "nmcli": r" password ",
     "wpa": r"^;.*?\bP:",
 }
-_OPENERS = frozenset(" ".join(_PLACES).split())
+_OPENERS = frozenset(" ".join(PLACES).split())
 _COOKIES = frozenset({"cookie", "cookies"})
+_COOKIE = r"(?<![\w.-])(?P<name>[\w.-]++)=(?P<value>[\w%.:+/|~-]{16,}=*)"
+_HARMLESS_COOKIE = r"_g|_fb|(?:id|channel|project)$"
+_URL_ACCOUNT = (
+    r"""(?P<user>[^\s:/"'`<{]{0,100})(?::(?!\d+/)(?P<password>[^\s"`]{1,200}))?@(?=[\w\[$<{])"""
+)
+# What comes before a password, and nothing else, in a line of fields.
+_FIELDS = (
+    r":thin:\w{1,60}/",  # an Oracle address
+    r":5432:[\w*-]{1,60}:[\w*-]{1,60}:",  # .pgpass
+    r"\.\d{1,3}:\d{2,5}:[A-Za-z][\w-]{2,60}:",  # a list of proxies
+)
+_AFTER_EMAIL = r"@(?:[\w-]{1,60}\.){1,4}[a-z]{2,10}(?::| / | )"
 _REACH = 240
 
 
 def find_structures(page: Page) -> Iterator[Finding]:
     if "@" in page.text:
         yield from _url_passwords(page)
-    yield from _colon_separated(page)
+        yield from _after(page, _AFTER_EMAIL, shapes.is_unmistakable_password)
+    for fields in _FIELDS if ":" in page.text else ():
+        yield from _after(page, fields, _is_password)
     yield from _placed_passwords(page)
-    if page.present(_COOKIES):
-        yield from _cookies(page)
+    yield from _cookies(page)
 
 
 def _is_password(value: str) -> bool:
@@ -63,15 +76,14 @@ def _is_password(value: str) -> bool:
 
 def _url_passwords(page: Page) -> Iterator[Finding]:
     for start, _ in page.occurrences(["://"]):
-        user = regex(
-            r"""([^\s:/"'`<{]{0,100})(?::(?!\d+/)([^\s"`]{1,200}))?@(?=[\w\[$<{])"""
-        ).match(page.text, start + 3)
-        if not user:
+        account = regex(_URL_ACCOUNT).match(page.text, start + 3)
+        if not account:
             continue
-        if user[2] and "://" not in user[2] and _is_password(user[2]):
-            yield Finding(*user.span(2), "password")
-        elif shapes.is_opaque(user[1], 20):
-            yield Finding(*user.span(1), "token")
+        password = account["password"]
+        if password and "://" not in password and _is_password(password):
+            yield Finding(*account.span("password"), "password")
+        elif shapes.is_opaque(account["user"], 20):
+            yield Finding(*account.span("user"), "token")
     # Without a scheme, as database drivers, proxies and SIP have it.
     for host in regex(r"@(?:tcp\(|//|[\w-]{1,60}\.\w)").finditer(page.text):
         at = host.start()
@@ -85,61 +97,37 @@ def _url_passwords(page: Page) -> Iterator[Finding]:
 
 def _placed_passwords(page: Page) -> Iterator[Finding]:
     for start, word in page.occurrences(page.present(_OPENERS)):
-        start += len(word)
-        command = page.text[start : start + _REACH]
-        if (
-            command[:1].isalpha()
-            or page.before(start - len(word), 1).isalpha()
-            or command[:1] == ":"
-        ):
+        end = start + len(word)
+        command = page.text[end : end + _REACH]
+        if command[:1].isalpha() or command[:1] == ":" or page.text[start - 1 : start].isalpha():
             continue
         if word != "machine":
             command = command.replace("\\\n", "  ").partition("\n")[0].partition(" && ")[0]
         for pattern in _leads(word):
             lead = regex(pattern).search(command)
-            value = read_value(page.text, start + lead.end()) if lead else None
+            value = read_value(page.text, end + lead.end()) if lead else None
             if value and _is_password(value.text):
                 yield Finding(value.start, value.end, "password")
 
 
 @cache
 def _leads(opener: str) -> list[str]:
-    return [lead for openers, lead in _PLACES.items() if opener in openers.split()]
+    return [lead for openers, lead in PLACES.items() if opener in openers.split()]
 
 
-def _colon_separated(page: Page) -> Iterator[Finding]:
-    """An Oracle address, a line of .pgpass or a proxy list, or an e-mail address and password."""
-    for hint, lead in (
-        (":thin:", r":thin:\w{1,60}/"),
-        (":5432:", r":5432:[\w*-]{1,60}:[\w*-]{1,60}:"),
-        (":", r"\.\d{1,3}:\d{2,5}:[A-Za-z][\w-]{2,60}:"),
-        ("@", r"@(?:[\w-]{1,60}\.){1,4}[a-z]{2,10}(?::| / | )"),
-    ):
-        for match in regex(lead).finditer(page.text) if hint in page.text else ():
-            value = read_value(page.text, match.end())
-            if (
-                value
-                and "/" not in value.text
-                and (
-                    shapes.is_unmistakable_password(value.text)
-                    or (hint != "@" and _is_password(value.text))
-                )
-            ):
-                yield Finding(value.start, value.end, "password")
+def _after(page: Page, lead: str, is_password: Callable[[str], bool]) -> Iterator[Finding]:
+    for match in regex(lead).finditer(page.text):
+        value = read_value(page.text, match.end())
+        if value and "/" not in value.text and is_password(value.text):
+            yield Finding(value.start, value.end, "password")
 
 
 def _cookies(page: Page) -> Iterator[Finding]:
     position = 0
     for start, word in sorted(page.occurrences(page.present(_COOKIES))):
         position, end = max(position, start + len(word)), page.line_end(start, 4000)
-        for cookie in regex(r"(?<![\w.-])([\w.-]++)=([\w%.:+/|~-]{16,}=*)").finditer(
-            page.text, position, end
-        ):
-            is_tracker = cookie[1].startswith(("_g", "_fb")) or cookie[1] in (
-                "id",
-                "channel",
-                "project",
-            )
-            if not is_tracker and shapes.is_opaque(cookie[2][:200].replace("%", ""), 16):
-                yield Finding(*cookie.span(2), "cookie")
+        for cookie in regex(_COOKIE).finditer(page.text, position, end):
+            is_opaque = shapes.is_opaque(cookie["value"][:200].replace("%", ""), 16)
+            if is_opaque and not regex(_HARMLESS_COOKIE).match(cookie["name"]):
+                yield Finding(*cookie.span("value"), "cookie")
         position = max(position, end)

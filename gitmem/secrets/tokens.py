@@ -4,27 +4,21 @@ from collections.abc import Iterator
 
 from gitmem.secrets import shapes, words
 from gitmem.secrets.finding import Finding
-from gitmem.secrets.page import Page, regex
+from gitmem.secrets.page import Page, regex, word_set
 from gitmem.secrets.vendors import PUBLIC_PREFIXES, is_example, vendor
 
 # A token joined to a word before it, as in a file name.
 _GLUED = r"[_.-](?=gh[pousr]_|sk-ant-|sk-proj-|AKIA|glpat-|xox)"
-_SECRET_URL_WORDS = (
-    "hook",
-    "token/",
-    "key/",
-    "secret/",
-    "reset",
-    "magic",
-    "invite/",
-    "private-",
-    "hc-ping",
-)
+_SECRET_URL_WORDS = word_set("hook token/ key/ secret/ reset magic invite/ private- hc-ping")
+# SSH public keys, certificates, IPFS ids, PNG images and C++ symbols.
+_DATA_PREFIXES = ("//", "AAAA", "ssh-", "MII", "Qm", "iVBOR", "_Z")
+_PATH_OR_DIGEST = r"[a-z]{3,}/[a-z]{3,}|\.[a-z]{2,4}(?:/|$)|^sha\d"
 
 # Most long runs are names or paths made of plain words.
 _NAME = r"(?:[A-Z]?[a-z]{2,15}+(?![a-z])|[A-Z]{2,15}+(?=_|$)|[_./-])++"
 # An id with its secret, or with DeepL's suffix.
 _HEX_KEY = r"[\da-f-]{24,36}:(?:[\da-f]{64}|[\da-f]{32}|fx)\b"
+_REST_OF_BASE64 = r"(?:[+/][A-Za-z\d+/]{30,4000})?(?:==?(?:[A-Za-z\d]{8}\b)?)?"
 _PRODUCT_KEY = r"(?=.*\d)(?=.*[A-Z])[A-Z\d]{5}(?:-[A-Z\d]{5}){4}"
 _CLIENT_ARGUMENT = (
     r"(?:Client|A[Pp][Ii]|Auth|Credentials?|Bot|SDK|[Ll]ogin|authenticate|client = \w+)\w{0,9}"
@@ -48,27 +42,29 @@ _LONGEST_UNMARKED = 500
 def find_tokens(page: Page) -> Iterator[Finding]:
     for start, end in _long_runs(page.text):
         run = page.text[start:end]
-        if not run.startswith(("//", "glpat-")) and regex(_NAME).fullmatch(run):
-            continue
-        if (bare := run.rstrip(".")).isalnum() and _is_called_for(page, start, bare):
-            yield Finding(start, start + len(bare), vendor(bare) or "api-key")
-        if shapes.is_hex(bare) and bare[2] != "-":
-            if pair := regex(_HEX_KEY).match(page.text, start):
-                yield Finding(start, pair.end(), "api-key")
-            continue
-        if regex(_PRODUCT_KEY).fullmatch(bare) and not shapes.is_placeholder(bare):
-            yield Finding(start, start + len(bare), "licence-key")
-        vendors = [
-            finding
-            for piece in regex(r"[\w.-]{20,}").finditer(run)
-            if not _continues_base64(run, piece.start())
-            for finding in _vendor_token(page, start + piece.start(), piece[0].rstrip("."))
-        ]
-        yield from vendors
-        if not vendors and _is_stray_secret(page, start, run.rstrip(".")):
-            yield Finding(start, _padded(page, start + len(run.rstrip("."))), "secret")
-        elif "/private-" in run or (run.startswith("//") and not run.startswith("//github.com")):
-            yield from _url_secrets(page, start, run)
+        if run.startswith(("//", "glpat-")) or not regex(_NAME).fullmatch(run):
+            yield from _in_run(page, start, run.rstrip("."))
+
+
+def _in_run(page: Page, start: int, run: str) -> Iterator[Finding]:
+    end = start + len(run)
+    if run.isalnum() and _is_called_for(page, start, run):
+        yield Finding(start, end, vendor(run) or "api-key")
+    if shapes.is_hex(run) and run[2:3] != "-":
+        if pair := regex(_HEX_KEY).match(page.text, start):
+            yield Finding(start, pair.end(), "api-key")
+        return
+    if regex(_PRODUCT_KEY).fullmatch(run) and not shapes.is_placeholder(run):
+        yield Finding(start, end, "licence-key")
+    vendors: list[Finding] = []
+    for piece in regex(r"[\w.-]{20,}").finditer(run):
+        if not _continues_base64(run, piece.start()):
+            vendors += _vendor_token(page, start + piece.start(), piece[0].rstrip("."))
+    yield from vendors
+    if not vendors and _is_stray_secret(page, start, run):
+        yield Finding(start, _padded(page, end), "secret")
+    elif "/private-" in run or (run.startswith("//") and not run.startswith("//github.com")):
+        yield from _url_secrets(page, start, run)
 
 
 def _is_called_for(page: Page, start: int, run: str) -> bool:
@@ -107,9 +103,7 @@ def _continues_base64(run: str, position: int) -> bool:
 
 def _padded(page: Page, end: int) -> int:
     """Take in the rest of a base64 token, its padding, and a checksum after that."""
-    rest = regex(r"(?:[+/][A-Za-z\d+/]{30,4000})?(?:==?(?:[A-Za-z\d]{8}\b)?)?").match(
-        page.text, end
-    )
+    rest = regex(_REST_OF_BASE64).match(page.text, end)
     return rest.end() if rest else end
 
 
@@ -134,29 +128,18 @@ def _is_stray_secret(page: Page, start: int, run: str) -> bool:
     is_key = page.text.endswith((" -k ", "oauth:"), 0, start) and run.isalnum()
     if not (shapes.is_opaque(run, _SHORTEST) if is_key else shapes.looks_random(run)):
         return False
-    if run.startswith(("//", "AAAA", "ssh-", "MII", "Qm", "iVBOR", "_Z")) or is_example(run):
-        return False
-    if regex(r"[a-z]{3,}/[a-z]{3,}|\.[a-z]{2,4}(?:/|$)|^sha\d").search(run):
+    if run.startswith(_DATA_PREFIXES) or is_example(run) or regex(_PATH_OR_DIGEST).search(run):
         return False
     if "abcdefgh" in run.lower() or not regex(r"[A-Za-z\d]{12}").search(run):
         return False
-    prefix = regex(r"(?:[a-z]{2,12}[_-])+").match(run)
-    if prefix and (
-        len(run) - prefix.end() < _SHORTEST_UNMARKED
-        or shapes.name_parts(prefix[0])[0] in PUBLIC_PREFIXES | words.PUBLIC
-    ):
-        return False
+    if prefix := regex(r"(?:[a-z]{2,12}[_-])+").match(run):
+        is_id = shapes.name_parts(prefix[0])[0] in PUBLIC_PREFIXES
+        if is_id or len(run) - prefix.end() < _SHORTEST_UNMARKED:
+            return False
     before = page.before(start, 200)
-    attached = before.rpartition(" ")[2]
-    if (
-        "://" in attached
-        or "agent:" in attached
-        or attached.endswith(("%", "h1:", "channel=", "project="))
-    ):
-        return False
-    if _is_row_of_data(page, start):
-        return False
-    return words.PUBLIC.isdisjoint(shapes.name_parts(before[-50:])[-4:])
+    in_address = regex(r"://|agent:|(?:%|h1:|channel=|project=)$").search(before.rpartition(" ")[2])
+    is_called_public = words.PUBLIC.intersection(shapes.name_parts(before[-50:])[-4:])
+    return not (in_address or is_called_public or _is_row_of_data(page, start))
 
 
 def _is_row_of_data(page: Page, start: int) -> bool:
@@ -176,7 +159,7 @@ def _url_secrets(page: Page, start: int, run: str) -> Iterator[Finding]:
     if page.text.endswith(("rtmp:", "rtmps:"), 0, start):  # a stream key
         marks.append(run.rfind("/"))
     # Straight after an API's version there is no collection that an id could belong to.
-    if key := regex(r"/v\d/([\w-]{28,64})/?\.?$").search(run[-80:]):
+    if key := regex(r"/v\d/([\w-]{28,64})/?$").search(run[-80:]):
         marks.append(len(run) - len(run[-80:]) + key.start())
     if not marks or "://" not in page.before(start + 2, 300).rpartition(" ")[2]:
         return

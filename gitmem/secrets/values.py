@@ -12,6 +12,13 @@ _LONGEST_QUOTED = 300
 _BARE = r"[!#-_a-~ª-ӿ]{1,4096}"
 _AFTER_BARE = r"</|[;,&][A-Za-z_ ]{3,30}="
 _UNIT = r" ?(?:char(?:acter)?|bit|byte|digit|time|day|second|minute|hour|iteration|round)s?\b"
+_PIN = r"(?!\d{4}-\d\d-\d\d$)(?:[#*]?\d{3,12}[#*]?|\d{2,6}(?:[ -]\d{2,6}){1,7})"
+_DIGITS = r"[#*]?\d{2,12}(?:[ -]\d{2,6}){0,7}+[#*]?"
+_NUMBER_GOES_ON = r"[\d_%A-Za-z]|[.,:/-]\d|[位桁号자年円원元]"
+# In JSON, a quote before punctuation ends a string, and what lies between two strings is no value.
+_END_OF_STRING = r'(?<!\\)(?:\\\\)*"\s*[,:}\]]'
+_BETWEEN_STRINGS = r"\s*[,:}\]]+[\s\d,:\[\]{}]*(?:(?:true|false|null)\W*)?$"
+GROUPS = r"[A-Za-z\d]{4}(?: [A-Za-z\d]{4}\b){3,12}"
 _JUDGED = 100
 
 
@@ -23,6 +30,11 @@ class Value(NamedTuple):
     @property
     def end(self) -> int:
         return self.start + len(self.text)
+
+    @property
+    def after(self) -> int:
+        """Where the text goes on, past a closing quote."""
+        return self.end + self.quoted
 
 
 def read_value(text: str, start: int) -> Value | None:
@@ -48,10 +60,7 @@ def _quoted(text: str, start: int, closing: str) -> Value | None:
     value = text[start:end] if end > start else ""
     if not value or "\n" in value or "\r" in value:
         return None
-    # In JSON, a quote before punctuation ends the string that this value started in.
-    if '"' in value and regex(r'(?<!\\)(?:\\\\)*"\s*[,:}\]]').search(value):
-        return None
-    if regex(r"\s*[,:}\]]+[\s\d,:\[\]{}]*(?:(?:true|false|null)\W*)?$").match(value):
+    if regex(_END_OF_STRING).search(value) or regex(_BETWEEN_STRINGS).match(value):
         return None
     return Value(start, value, quoted=True)
 
@@ -81,7 +90,7 @@ def read_phrase(text: str, start: int) -> Value | None:
 
 def read_groups(text: str, start: int) -> Value | None:
     """Four or more groups of four, as app passwords and authenticator keys are shown."""
-    groups = regex(r"[A-Za-z\d]{4}(?: [A-Za-z\d]{4}\b){3,12}").match(text, start)
+    groups = regex(GROUPS).match(text, start)
     if not groups or shapes.is_placeholder(groups[0]):
         return None
     parts = groups[0].lower().split()
@@ -91,18 +100,11 @@ def read_groups(text: str, start: int) -> Value | None:
 
 
 def read_pin(text: str, start: int, shortest: int) -> Value | None:
-    digits = regex(
-        r"[#*]?\d{2,12}(?:[ -]\d{2,6}){0,7}+[#*]?(?![\d_%A-Za-z]|[.,:/-]\d|[位桁号자年円원元])"
-    ).match(text, start)
-    if not digits or len(digits[0]) < shortest or not is_pin(digits[0]):
+    digits = regex(f"{_DIGITS}(?!{_NUMBER_GOES_ON})").match(text, start)
+    if not digits or len(digits[0]) < shortest or not regex(_PIN).fullmatch(digits[0]):
         return None
     is_amount = regex(_UNIT).match(text, digits.end())
     return None if is_amount else Value(start, digits[0], quoted=False)
-
-
-def is_pin(value: str) -> bool:
-    shape = r"(?!\d{4}-\d\d-\d\d$)(?:[#*]?\d{3,12}[#*]?|\d{2,6}(?:[ -]\d{2,6}){1,7})"
-    return bool(regex(shape).fullmatch(value))
 
 
 def fits(kind: str, value: str, *, literal: bool) -> bool:
@@ -112,10 +114,12 @@ def fits(kind: str, value: str, *, literal: bool) -> bool:
     """
     value = value[:_JUDGED]
     if kind == "pin":
-        return is_pin(value) and len(value) > 3
-    if kind in ("token", "key"):
-        if kind == "key" or " " in value:
-            return " " not in value and not value.isdigit() and shapes.is_opaque(value, 20)
+        return len(value) > 3 and bool(regex(_PIN).fullmatch(value))
+    if kind in ("token", "key") and " " in value:
+        return False
+    if kind == "key":
+        return not value.isdigit() and shapes.is_opaque(value, 20)
+    if kind == "token":
         return shapes.is_opaque(value, 12) or shapes.is_unmistakable_password(value)
     if regex(r"[\w-]{2,}=[a-z_]").match(value) and shapes.is_wordy(value):
         return False

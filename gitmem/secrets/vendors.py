@@ -25,8 +25,8 @@ _DETECT_SECRETS = {
     "jwt": ("eyJ", "jwt.JwtTokenDetector"),
     "discord-token": ("MT Mj Mz ND NT Nj Nz OD OT", "discord.DiscordBotTokenDetector"),
 }
-# Vendors and newer formats that detect-secrets lacks. The first match names the kind.
-_PREFIXES = {
+# Formats that detect-secrets lacks: a prefix and then something random. The first match counts.
+PREFIXES = {
     "anthropic-key": "sk-ant-",
     "openrouter-key": "sk-or-",
     "openai-key": "sk-proj- sk-svcacct- sk-admin-",
@@ -46,39 +46,41 @@ _PREFIXES = {
         xkeysib- xsmtpsib- figd_ rubygems_ pul- sqp_ squ_ nfp_ rnd_ phx_ fm2_ fc- EAAA bkua_ CFPAT-
     """,
 }
+# Formats that no prefix and random part describe.
+_PATTERNS = {
+    "google-key": r"AIzaSy.{30}",
+    "mailchimp-key": r"[\da-fA-F-]{32}-us.",
+    "airtable-token": r"pat.{14}\.[\da-fA-F-]{18,}$",
+    "hubspot-token": r"pat-[a-z]{2}\d-[\da-f-]{36}$",
+}
 _CONFIRMED = [(kind, tuple(row[0].split()), row[1]) for kind, row in _DETECT_SECRETS.items()]
-_OWN = [(kind, tuple(prefixes.split())) for kind, prefixes in _PREFIXES.items()]
+_OWN = [(kind, tuple(prefixes.split())) for kind, prefixes in PREFIXES.items()]
 _ANY_PREFIX = tuple(prefix for row in (*_CONFIRMED, *_OWN) for prefix in row[1])
 
 # Unknown vendors put one of these in front of the random part.
 _SECRET_PREFIXES = word_set("sk rk key api apikey pat tok token secret sec live auth priv")
-PUBLIC_PREFIXES = word_set("""
+PUBLIC_PREFIXES = words.PUBLIC | word_set("""
     pk phc pub msg req resp rs call toolu srvtoolu chatcmpl run thread asst cs pi price user org
 """)
 
 
 def vendor(token: str) -> str | None:
-    if token.startswith(_ANY_PREFIX) and not is_example(token):
+    if is_example(token):
+        return None
+    if token.startswith(_ANY_PREFIX):
         for kind, prefixes, plugin in _CONFIRMED:
             if token.startswith(prefixes) and _confirms(plugin, token):
                 return kind
         for kind, prefixes in _OWN:
             if token.startswith(prefixes) and _has_random_part(token):
                 return kind
-    if len(token) > 35 and not is_example(token):
-        if token.startswith("AIzaSy"):
-            return "google-key"
-        if token[32:35] == "-us" and shapes.is_hex(token[:32]):
-            return "mailchimp-key"
-        if token.startswith("pat") and token[17] == "." and shapes.is_hex(token[18:]):
-            return "airtable-token"
-        if regex(r"pat-[a-z]{2}\d-[\da-f-]{36}").fullmatch(token):
-            return "hubspot-token"
+    for kind, pattern in _PATTERNS.items() if len(token) > 35 else ():
+        if regex(pattern).match(token):
+            return kind
     prefix = regex(r"(?:[A-Za-z]{2,12}\d?[_-]){1,4}").match(token)
-    if prefix and _has_random_part(token[prefix.end() :]) and not is_example(token):
-        parts = set(shapes.name_parts(prefix[0]))
-        if parts & _SECRET_PREFIXES and not parts & (PUBLIC_PREFIXES | words.PUBLIC):
-            return "api-key"
+    parts = set(shapes.name_parts(prefix[0] if prefix else ""))
+    if prefix and parts & _SECRET_PREFIXES and not parts & PUBLIC_PREFIXES:
+        return "api-key" if _has_random_part(token[prefix.end() :]) else None
     return None
 
 

@@ -13,7 +13,7 @@ LABELS = {
         пароль паролем пароля парола κωδικός סיסמה סיסמא المرور السر رمز पासवर्ड รหัสผ่าน 密码
         密碼 口令 パスワード パスフレーズ 비밀번호 비번 암호 пасс
         пароли паролі паролю лозинка 授权码 패스워드 パスコード 合言葉
-        पासवर्ड পাসওয়ার্ড கடவுச்சொல் گذرواژه پسورد باسورد باسوورد pswd passwrd pasword
+        পাসওয়ার্ড கடவுச்சொல் گذرواژه پسورد باسورد باسوورد pswd passwrd pasword
         paswoord passwörter contraseñas senhas hasła parool slaptažodis lykilorð laluan
         contra passordet salasanani salasanan sandinya passwordnya adgangskoden kodeordet
         hesla rcon
@@ -51,6 +51,12 @@ AMBIGUOUS = word_set("""
     salt pass pwd passe clave parola sid pat sig auth tokens keys appid community session
     signature contra pk sk пасс oauth api
 """)
+# A label is none straight after one of these words.
+HARMLESS_AFTER = {
+    "pass": "first second third last next compiler",
+    "pin": "led gpio postal data clock",
+    "words": "stop reserved common new banned key",
+}
 # These count only beside one of CODE_QUALIFIERS.
 CODES = word_set("code codes combination combo código codice код kod kode")
 
