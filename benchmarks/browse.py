@@ -1,6 +1,7 @@
 """Each view of `browse` on five years of history, as a share of one `gitmem search` command.
 
-`first` is a view's first request once the caches of history, blame and search exist.
+`first` is a view's first request once the caches of history, blame and search exist. Later ones
+gain from what the server keeps: the commit of a day, and that commit's listings and files.
 Give a memory's folder to measure that instead of building one.
 """
 
