@@ -1,13 +1,18 @@
 """why, diff and show."""
 
+import random
+
 import pytest
 
-from gitmem.files import facts
+from gitmem.files import differences, facts
 from gitmem.files.ledger import Record
 from gitmem.memory.memory import Memory
+from gitmem.memory.read import View
 from gitmem.memory.write import write
+from gitmem.recall import diff
 from gitmem.recall.why import explain, matches
-from tests.machine import minutes_ago
+from gitmem.secrets import fingerprint
+from tests.machine import fake_token, minutes_ago
 from tests.test_history import commit
 from tests.test_undo import did, edited, today
 
@@ -121,6 +126,38 @@ def test_diff_tells_learned_from_changed_dropped_and_moved(memory):
     assert {change for change, *_ in changes()} == {"learned"}
     assert "-- Clay comes from Stoke" in memory.out("diff", "--since", start, "-p")
     assert "was: Firing day is Monday" in memory.out("show", end)
+
+
+def test_property_the_diff_of_a_topic_is_that_of_all_its_items(memory):
+    rng, path, opened = random.Random(1), "memory/topics/kiln.md", Memory(memory.root)
+    entries = [f"- **2026-03-0{day} 09:00 UTC** [log] Firing {day}" for day in range(1, 6)]
+    choices = [*entries * 4, "  and more", "", "## Notes", "A remark", "- A bullet"]
+    for number in range(30):
+        lines = rng.choices(choices + ["```"] * (number % 3 == 0), k=25)
+        old = commit(memory, path, "\n".join(lines))
+        at = rng.randrange(25)
+        lines[at : at + rng.randrange(3)] = rng.choices(choices, k=rng.randrange(3))
+        memory.write(path, "\n".join(lines))
+        whole = differences.between(
+            View(opened, commit=old).items(path), View(opened).items(path), {}
+        )
+        found = diff.changes(opened, diff.Span(old, None, [path]))
+        assert [(d.change, d.item.text) for d in found] == [(d.change, d.item.text) for d in whole]
+        assert all(d.item in View(opened).items(path) for d in found if d.change != "dropped")
+
+
+def test_a_long_file_that_was_clean_is_redacted_once_it_is_not(memory):
+    path, token = "memory/topics/kiln.md", fake_token()
+    text = "".join(f"- **2026-03-02 09:00 UTC** [log] Firing {number}\n" for number in range(500))
+    commit(memory, path, text)
+    assert memory.out("show", path) == text
+    memory.write(path, f"{text}- {token}\n")
+    memory.write(".gitmem/allowed-secrets", fingerprint(token))
+    assert token in memory.out("show", path)
+    memory.write(".gitmem/allowed-secrets", "")
+    for _ in range(2):
+        shown = memory.out("diff", "--since", "HEAD")
+        assert "REDACTED" in shown and token not in shown
 
 
 def test_show_a_day_with_its_other_notes_and_nothing_later(memory):

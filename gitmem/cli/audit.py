@@ -162,7 +162,7 @@ def diff(
     from gitmem.recall import diff
 
     memory = _for_owner(channel)
-    start = memory.redact(since or "yesterday")
+    start = memory.redact(since) if since else "yesterday"
     span = diff.since(memory, start, until)
     if json:
         print_json([text.flat(each) for each in diff.changes(memory, span)])

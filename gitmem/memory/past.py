@@ -8,6 +8,7 @@ from typing import NamedTuple
 from gitmem.errors import GitmemError
 from gitmem.files.text import one_line, printable
 from gitmem.memory.memory import Memory
+from gitmem.memory.read import revision
 from gitmem.store.history import Filter, History, Stamp, message_of, own_trailers
 
 SHALLOW = "This clone is shallow, and its history ends here. For more: git fetch --unshallow"
@@ -45,38 +46,37 @@ def moment(memory: Memory, stamp: Stamp) -> datetime:
 
 def described(memory: Memory, stamps: list[Stamp]) -> list[Commit]:
     cut_off = history(memory).cut_off()
-    commits = []
-    for stamp in stamps:
-        message = message_of(memory.git, stamp.id)
-        if own_trailers(message):
-            message = message.rstrip().rpartition("\n\n")[0].replace("\n  ", "\n")
-        subject, _, body = memory.redact(printable(message)).strip().partition("\n")
-        commits.append(
-            Commit(
-                stamp.id,
-                moment(memory, stamp),
-                stamp.kind,
-                stamp.actor,
-                stamp.model,
-                one_line(subject),
-                body.strip(),
-                stamp.paths,
-                stamp.channels,
-                stamp.parents,
-                is_cut_off=stamp.id in cut_off,
-            )
-        )
-    return commits
+    return [_described(memory, stamp, stamp.id in cut_off) for stamp in stamps]
 
 
-def commit_named(memory: Memory, revision: str) -> Commit:
-    id_ = memory.git.resolve(f"{revision}^{{commit}}")
+def _described(memory: Memory, stamp: Stamp, is_cut_off: bool) -> Commit:
+    message = message_of(memory.git, stamp.id)
+    if own_trailers(message):
+        message = message.rstrip().rpartition("\n\n")[0].replace("\n  ", "\n")
+    subject, _, body = memory.redact(printable(message)).strip().partition("\n")
+    return Commit(
+        commit=stamp.id,
+        time=moment(memory, stamp),
+        kind=stamp.kind,
+        actor=stamp.actor,
+        model=stamp.model,
+        summary=one_line(subject),
+        body=body.strip(),
+        paths=stamp.paths,
+        channels=stamp.channels,
+        parents=stamp.parents,
+        is_cut_off=is_cut_off,
+    )
+
+
+def commit_named(memory: Memory, typed: str) -> Commit:
+    id_ = revision(memory, typed)
     if not id_:
-        raise GitmemError(f'There is no commit "{revision}" in this clone. See: gitmem log')
+        raise GitmemError(f'There is no commit "{typed}" in this clone. See: gitmem log')
     stamps = history(memory).stamps([id_])
     if not stamps:
         raise GitmemError(
-            f"{revision} is not in this branch's history, which may have been rewritten. "
+            f"{typed} is not in this branch's history, which may have been rewritten. "
             "See: gitmem log"
         )
     return described(memory, [stamps[id_]])[0]
@@ -95,7 +95,7 @@ def memory_path(memory: Memory, typed: str, folders: bool = False) -> str:
     for path in spellings(memory, typed):
         if folders and (memory.root / path).is_dir():
             path = "" if path == "." else f"{path}/"
-        elif not memory.holds(path) or memory.redact(path) != path:
+        elif not (memory.holds(path) and memory.has_safe_name(path)):
             continue
         elif (memory.root / path).is_file():
             return path

@@ -1,11 +1,13 @@
 """The one door for reading, which applies the audience and the redaction."""
 
 from datetime import datetime, timedelta
+from functools import cached_property
 
 from gitmem.errors import GitmemError, UsageError
 from gitmem.files import items, layout, when
 from gitmem.files.items import Item
 from gitmem.files.text import decode, printable
+from gitmem.memory import long_texts
 from gitmem.memory.audience import OWNER, Audience
 from gitmem.memory.memory import Memory
 
@@ -50,9 +52,11 @@ class View:
 
     def time(self) -> datetime:
         """The moment that this view shows."""
-        if self.commit is None:
-            return self.memory.now()
-        stamp = self.memory.git.text("log", "-1", "--format=%cI", self.commit)
+        return self._committed if self.commit else self.memory.now()
+
+    @cached_property
+    def _committed(self) -> datetime:
+        stamp = self.memory.git.text("log", "-1", "--format=%cI", str(self.commit))
         return datetime.fromisoformat(stamp).astimezone(self.memory.zone)
 
     def undone(self, ids: list[str]) -> set[str]:
@@ -81,7 +85,7 @@ class View:
         if "\ufffd" in text and "\ufffd".encode() not in data:
             self._report(f"{path} is not UTF-8, so some characters are replaced.")
         # A lone carriage return must not become a line that git does not count.
-        return memory.redact(printable(text.replace("\r", " ")))
+        return long_texts.redact(memory, path, printable(text.replace("\r", " ")))
 
     def _report(self, problem: str) -> None:
         if not self.audience.shared and problem not in self.problems:

@@ -9,7 +9,7 @@ from gitmem.files import layout, when
 from gitmem.files.items import Item
 from gitmem.memory import past
 from gitmem.memory.past import Commit
-from gitmem.memory.read import View
+from gitmem.memory.read import View, revision
 from gitmem.recall.blame import whole_text
 
 
@@ -26,7 +26,7 @@ def show(view: View, asked: str) -> list[Page] | Commit:
         return _for_shared(view, asked)
     if posixpath.splitext(asked)[1].lower() in (".md", ".txt", ".json"):
         return [file(view, past.memory_path(memory, asked))]
-    if memory.git.resolve(f"{asked}^{{commit}}"):
+    if revision(memory, asked):
         commit = past.commit_named(memory, asked)
         if view.commit and not memory.git.is_ancestor(commit.commit, view.commit):
             raise GitmemError(f"{asked} had not been committed by then. Leave out --at.")
@@ -52,7 +52,7 @@ def day(view: View, wanted: date) -> list[Page]:
         path = layout.channel_log(view.audience.channel, wanted)
         return _own(path, [i for i in view.items(path) if i.time and i.time.date() == wanted])
     dated = (path for path in view.paths(layout.TRANSCRIPTS) if layout.day_of(path) == wanted)
-    notes = [p for p in dated if layout.kind_of(p) == "note" and view.memory.redact(p) == p]
+    notes = [path for path in dated if layout.kind_of(path) == "note"]
     notes.sort(key=lambda path: (path != layout.daily_log(wanted), path))
     return [file(view, path) for path in notes]
 

@@ -71,10 +71,10 @@ def explain(memory: Memory, item: Item, at: str | None = None) -> Explanation:
     while commit and (original := _before_undo(memory, item, commit)):
         commit = original
     earlier = _earlier(memory, item, commit)
-    supports = [
-        r for r in memory.ledger.about([item.id] if item.id else []) if r.type == "supports"
-    ]
-    ids = list(dict.fromkeys([*(id_ for r in supports for id_ in r.ids), *_entries(view, item)]))
+    records = memory.ledger.about([item.id] if item.id else [])
+    supports = [record for record in records if record.type == "supports"]
+    ids = [id_ for record in supports for id_ in record.ids]
+    ids = list(dict.fromkeys(ids + _entries(view, item)))
     cited = {place: i for r in supports for place, i in citations.cited(memory, r).items()}
     trail = evidence.follow(view, item, ids, cited)
     remarks = []
@@ -97,9 +97,8 @@ def _before_undo(memory: Memory, item: Item, commit: Commit) -> Commit | None:
     if commit.kind != "undo" or not commit.parents:
         return None
     # It is sought by content, since a forget changes the ids of commits.
-    for past_commit in memory.git.text(
-        "rev-list", *commit.parents, "--", f":(literal){item.path}"
-    ).split():
+    earlier = memory.git.text("rev-list", *commit.parents, "--", f":(literal){item.path}")
+    for past_commit in earlier.split():
         for old in View(memory, commit=past_commit).items(item.path):
             if (old.id, old.text) == (item.id, item.text):
                 return _origin(memory, old, past_commit)
@@ -123,11 +122,10 @@ def _with_words(view: View, asked: str) -> list[Item]:
 
     found = matching(list(layout.LONG_TERM_FILES))
     if not found:
-        paths = sorted(
-            evidence.holding(view, *re.findall(r"\w+", asked), every=True), key=_likelihood
-        )
-        for start in range(0, len(paths), _MOST_FILES):
-            found = found or matching(paths[start : start + _MOST_FILES])
+        paths = evidence.holding(view, *re.findall(r"\w+", asked), every=True)
+        paths.sort(key=_likelihood)
+        while paths and not found:
+            found, paths = matching(paths[:_MOST_FILES]), paths[_MOST_FILES:]
     phrase = f" {' '.join(wanted)} "
     return sorted(found, key=lambda item: phrase not in f" {' '.join(words(item.text))} ")
 
