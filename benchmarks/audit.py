@@ -9,6 +9,7 @@ from harness import GITMEM, compare, history, once
 
 AGES = {"week": 7, "five": 1826}
 COMMANDS = (("log",), ("log", "MEMORY.md"), ("blame", "MEMORY.md"))
+SLOW = (("blame", "memory/topics/people.md"), ("log", "--grep", "in no line or message"))
 GIT = ("git", "-c", "user.name=Owner", "-c", "user.email=owner@example.com")
 
 
@@ -33,18 +34,21 @@ def main(folder):
     home = folder / "home"
     for age, days in AGES.items():
         history(folder / age, days, home)
-    print(f"{'CPU time':40}{'week':>9}{'5 years':>9}{'ratio':>7}")
+    print(f"{'':40}{'week':>9}{'5 years':>9}{'ratio':>7}")
     for state, runs in ((cold, 1), (gitmem, 9), (after_a_commit, 9)):
         for command in COMMANDS[-1:] if state is cold else COMMANDS:
             trials = {age: partial(state, folder / age, home, command) for age in AGES}
-            week, five = (cost.cpu * 1000 for cost in compare(trials, runs).values())
+            week, five = (cost.seconds * 1000 for cost in compare(trials, runs).values())
             label = "warm" if state is gitmem else state.__name__.replace("_", " ")
             print(f"{' '.join(command):18}{label:22}{week:6.0f} ms{five:6.0f} ms{five / week:7.2f}")
+    for command in SLOW:
+        first, again = (gitmem(folder / "five", home, command).seconds for _ in range(2))
+        print(f"{' '.join(command[:2])} at five years: {first:.1f} s at first, then {again:.1f} s")
     trials = {
         "gitmem": partial(gitmem, folder / "five", home, ("blame", "MEMORY.md")),
         "git": partial(once, ["git", "blame", "MEMORY.md"], home, folder / "five"),
     }
-    ours, theirs = (cost.cpu for cost in compare(trials, 5).values())
+    ours, theirs = (cost.seconds for cost in compare(trials, 5).values())
     print(f"blame at five years: {ours / theirs:.2f} of git blame's {theirs * 1000:.0f} ms")
 
 

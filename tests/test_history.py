@@ -198,6 +198,35 @@ def test_a_stale_cache_that_cannot_be_written_still_answers(memory, monkeypatch)
     assert file.read_bytes() == before
 
 
+def test_grep_finds_old_lines_that_were_kept_removed_or_lost_in_a_merge(memory, monkeypatch):
+    monkeypatch.setattr(log, "_FIRST_BATCH", 1)
+    monkeypatch.setattr(history, "_BATCH", 2)
+    wanted = [commit(memory, f"memory/{name}.md", "- Quokka\n") for name in "abcd"]
+    warm(Memory(memory.root))
+    wanted.append(commit(memory, "memory/b.md", "- Wombat\n"))
+    memory.git("checkout", "-b", "side")
+    wanted.append(commit(memory, "memory/e.md", "- Quokka\n"))
+    memory.git("checkout", "main")
+    commit(memory, "memory/f.md", "- Wombat\n")
+    memory.git("merge", "--no-verify", "-s", "ours", "side", "-m", "Merge")
+    memory.write("memory/c.md", "- Not committed\n")
+    memory.write(".gitignore", "d.md\n")
+    for path, ids in (("", wanted), ("memory/b.md", wanted[1::3])):
+        found = log.log(Memory(memory.root), Filter(path), text="quokka")
+        assert sorted(each.commit for each in found) == sorted(ids)
+
+
+def test_a_first_blame_steps_over_other_commits_and_follows_a_rename(memory):
+    for number in range(1, 4):
+        commit(memory, "memory/a.md", "".join(f"- Shelf {n}\n" for n in range(number)))
+        commit(memory, "memory/other.md", f"- {number}\n")
+    for old, path in (("", "memory/a.md"), ("memory/a.md", "memory/b.md")):
+        if old:
+            memory.git("mv", old, path)
+        commit(memory, "memory/other.md", f"- {path}\n")
+        assert [line.commit for line in blame(Memory(memory.root), path)] == git_blame(memory, path)
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_property_blame_and_log_agree_with_git_over_random_histories(memory, seed):
     rng, path = random.Random(seed), "MEMORY.md"

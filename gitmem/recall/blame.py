@@ -9,6 +9,7 @@ from gitmem.files.compare import aligned, split_lines
 from gitmem.memory import past
 from gitmem.memory.memory import Memory
 from gitmem.memory.read import View
+from gitmem.store import history_shortened
 from gitmem.store.history_blame import origins
 
 
@@ -39,14 +40,18 @@ def blame(memory: Memory, path: str, at: str | None = None) -> list[Line]:
         kept = aligned(split_lines(View(memory, commit=tip).text(path) or ""), lines)
         ids = {now: ids[was] for was, now in kept.items() if was in ids}
     cut_off = history.cut_off()
-    details = {
-        id_: (id_, past.moment(memory, stamp), stamp.kind, stamp.actor, stamp.model, id_ in cut_off)
-        for id_, stamp in history.stamps(set(ids.values())).items()
-    }
-    return [
-        Line(number + 1, line, *details[ids[number]]) if number in ids else Line(number + 1, line)
-        for number, line in enumerate(lines)
-    ]
+    stamps = history.stamps(set(ids.values()))
+    times = {id_: past.moment(memory, stamp) for id_, stamp in stamps.items()}
+
+    def attributed(number: int, text: str) -> Line:
+        if number not in ids:
+            return Line(number + 1, text)
+        id_, stamp = ids[number], stamps[ids[number]]
+        return Line(
+            number + 1, text, id_, times[id_], stamp.kind, stamp.actor, stamp.model, id_ in cut_off
+        )
+
+    return [attributed(number, line) for number, line in enumerate(lines)]
 
 
 def whole_text(view: View, path: str) -> str:
@@ -63,6 +68,7 @@ def warm(memory: Memory) -> None:
     head = memory.git.resolve("HEAD")
     history = past.history(memory)
     history.stamps([])
+    history_shortened.paths(history)
     for path in layout.LONG_TERM_FILES:
         if head and memory.git.blob(head, path):
             origins(history, path, head)

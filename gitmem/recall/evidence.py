@@ -85,16 +85,18 @@ def _sought(view: View, ids: list[str], near: date) -> dict[str, Item]:
 
 def holding(view: View, *texts: str, every: bool = False) -> list[str]:
     """The memory files with any of these texts, or with `every` one, in any letter case."""
-    git, prefix = view.memory.git, f"{view.commit}:" if view.commit else ""
-    output = git.run(
-        *("grep", "-l", "-z", "-i", "-F", *(["--all-match"] if every else [])),
-        *(word for text in texts for word in ("-e", text)),
-        *(view.commit or "--untracked", "--", *layout.FOLDERS, *layout.ROOT_FILES),
-        env={"LC_ALL": "C" if "".join(texts).isascii() else "C.UTF-8"},
-        ok=(0, 1),
+    memory = view.memory
+    options = ["-l", "-z", "-i", "-F", *(f"-e{text}" for text in texts)]
+    if every:
+        options.append("--all-match")
+    options += [view.commit] if view.commit else ["--untracked", "--no-exclude-standard"]
+    locale = "C" if "".join(texts).isascii() else "C.UTF-8"
+    output = memory.git.run(
+        "grep", *options, "--", *layout.PLACES, env={"LC_ALL": locale}, ok=(0, 1)
     )
-    paths = (path.removeprefix(prefix) for path in output.decode(errors="replace").split("\0"))
-    return [path for path in paths if view.memory.holds(path) and view.memory.redact(path) == path]
+    names = output.decode(errors="replace").split("\0")
+    paths = (name.removeprefix(f"{view.commit}:") for name in names)
+    return [path for path in paths if memory.holds(path) and memory.has_safe_name(path)]
 
 
 def _closest(item: Item, said: list[Item]) -> list[Item]:

@@ -9,8 +9,8 @@ from gitmem.memory import past
 from gitmem.memory.audience import Audience
 from gitmem.memory.memory import Memory
 from gitmem.memory.past import Commit
-from gitmem.memory.read import revision
-from gitmem.store.history import Filter, Stamp
+from gitmem.memory.read import View, revision
+from gitmem.store.history import Filter, Stamp, log_of, pathspecs
 
 _FIRST_BATCH = 200
 
@@ -31,12 +31,10 @@ def as_seen_by(audience: Audience, commit: Commit) -> Commit:
     """One commit may hold several channels. A shared one learns only that it had a part."""
     if not audience.shared:
         return commit
-    slug = layout.channel_slug(audience.channel)
-    own = (f"{layout.CHANNEL_LOG}/{slug}/", layout.channel_context(audience.channel))
     return commit._replace(
         summary=f"{commit.kind.capitalize()} in {audience.channel}",
         body="",
-        paths=[path for path in commit.paths if path.startswith(own)],
+        paths=[path for path in commit.paths if layout.is_of_channel(audience.channel, path)],
         channels=[audience.channel],
     )
 
@@ -56,25 +54,36 @@ def _mentioning(
     memory: Memory, stamps: list[Stamp], text: str, path: str, limit: int
 ) -> list[Stamp]:
     """In growing batches, so that a recent match does not wait for all of history."""
-    paths = [f":(literal){path}"] if path else [*layout.FOLDERS, *layout.ROOT_FILES]
     pattern = re.sub(r"[][\\.*+?^$(){}|]", r"\\\g<0>", text)
-    searches = (("-F", f"--grep={text}"), (f"-G{pattern}", "--no-textconv", "--", *paths))
+    locale = "C" if text.isascii() else "C.UTF-8"
+
+    def matching(among: list[Stamp], *test: str) -> list[str]:
+        ids = [stamp.id for stamp in among]
+        return log_of(memory.git, ids, "--format=%H", "-s", "-i", *test, locale=locale).split()
+
     found: list[Stamp] = []
+    suspects: set[str] = set()
+    places = [path] if path else layout.PLACES
     start, size = 0, _FIRST_BATCH
     while start < len(stamps) and len(found) < limit:
-        batch = stamps[start : start + size]
-        ids = "".join(f"{stamp.id}\n" for stamp in batch).encode()
-        matches = {
-            id_
-            for search in searches
-            for id_ in memory.git.run(
-                *("log", "--no-walk", "--stdin", "--format=%H", "-s", "-i", *search),
-                stdin=ids,
-                env={"LC_ALL": "C" if text.isascii() else "C.UTF-8"},
-            )
-            .decode()
-            .split()
-        }
+        batch = likely = stamps[start : start + size]
+        if start == _FIRST_BATCH:
+            suspects = {each for each in _suspects(memory, text) if each.startswith(path)}
+        if start:
+            likely = [stamp for stamp in batch if not suspects.isdisjoint(stamp.paths)]
+        within = pathspecs(suspects, or_else=places)
+        matches = set(matching(batch, "-F", f"--grep={text}"))
+        matches.update(matching(likely, f"-G{pattern}", "--no-textconv", "--", *within))
         found += [stamp for stamp in batch if stamp.id in matches]
         start, size = start + size, size * 4
     return found[:limit]
+
+
+def _suspects(memory: Memory, text: str) -> set[str]:
+    """A file that once had the text has it still, or has lost a line."""
+    from gitmem.recall.evidence import holding
+    from gitmem.store import history_shortened
+
+    uncommitted = memory.git.status(*layout.PLACES).changed
+    shortened = history_shortened.paths(past.history(memory))
+    return shortened.union(uncommitted, holding(View(memory), text))

@@ -9,16 +9,26 @@ from typing import NamedTuple
 from gitmem.files import layout
 from gitmem.files.items import Item
 from gitmem.files.text import decode
+from gitmem.memory import past
 from gitmem.memory.read import View
 from gitmem.recall.query import Query
+from gitmem.store import history_shortened
+from gitmem.store.history import pathspecs
 from gitmem.store.index import File, Index
 from gitmem.store.terms import tokens
 
 _MOST_VERSIONS = 200
-_PLAIN = ("--no-renames", "--no-ext-diff", "--no-textconv", "--no-prefix")
-_PATCH = ("-p", "-U0", "--inter-hunk-context=0", *_PLAIN)
+_PATCH = (
+    "--patch",
+    "--unified=0",
+    "--inter-hunk-context=0",
+    "--diff-filter=MD",
+    "--no-renames",
+    "--no-ext-diff",
+    "--no-textconv",
+    "--no-prefix",
+)
 _COMMIT = "--format=commit %P %(trailers:key=Gitmem-Kind,valueonly,separator=%x20)"
-_PATHS = ("--diff-filter=MD", "--", *layout.FOLDERS, *layout.ROOT_FILES)
 # What any machine removed, and then what was lost in merging.
 _WALKS = (("--no-merges", "--full-history"), ("--merges", "--first-parent", "-m"))
 
@@ -78,9 +88,13 @@ def _lost_lines(view: View) -> Iterator[tuple[_Version, int, str]]:
     tip = view.commit or git.resolve("HEAD")
     if not tip:
         return
-    uncommitted = [] if view.commit else [["diff-index", *_PATCH, tip, *_PATHS]]
-    committed = (["log", *walk, _COMMIT, *_PATCH, tip, *_PATHS] for walk in _WALKS)
-    for command in (*uncommitted, *committed):
+    commands, shortened = [], set()
+    if not view.commit:
+        commands.append(["diff-index", *_PATCH, tip, "--", *layout.PLACES])
+        shortened = history_shortened.paths(past.history(view.memory))
+    within = pathspecs(shortened, or_else=layout.PLACES)
+    commands += [["log", *walk, _COMMIT, *_PATCH, tip, "--", *within] for walk in _WALKS]
+    for command in commands:
         with git.start(*command) as process:
             for version, line, text in _parse(process.stdout or (), tip):
                 if view.memory.holds(version.path):

@@ -85,12 +85,3 @@ def commit(git: Git, id_: str) -> Commit:
 def merge_base(git: Git, one: str, *others: str) -> str | None:
     """The latest commit that `one` shares with any of the others."""
     return git.text("merge-base", one, *others, ok=(0, 1)) or None
-
-
-def has_counterparts(git: Git, old: str, new: str) -> bool:
-    """Whether each commit that only `old` has is in `new` with the same author and times."""
-
-    def stamps(*revisions: str) -> set[str]:
-        return set(git.text("rev-list", "--format=%at %ct %an", *revisions, "--").split("\n")[1::2])
-
-    return stamps(old, f"^{new}") <= stamps(new)

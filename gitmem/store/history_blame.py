@@ -4,7 +4,10 @@ import os
 import re
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
 
 from gitmem.store.git import Git
 from gitmem.store.history import Filter, History, Stamp
@@ -15,15 +18,29 @@ SELECT tip, origins FROM blames JOIN commits ON id = tip
 WHERE path = ? AND (rank, number) <= (SELECT rank, number FROM commits WHERE id = ?)
 ORDER BY rank DESC, number DESC LIMIT 1
 """
+_GRAPH = """
+SELECT id, parents, number IN (SELECT number FROM touches WHERE path = ?1)
+FROM commits WHERE number >= (SELECT min(number) FROM touches WHERE path = ?1) ORDER BY number
+"""
+
+
+class _Line(NamedTuple):
+    commit: str
+    path: str  # in that commit, as is the number
+    number: int
+    is_boundary: bool  # git was told to look no further
 
 
 def origins(history: History, path: str, commit: str) -> list[str]:
     """As `git blame` has it, except that a line which a distillation only moved keeps its own."""
-    nearest = history.consult(lambda db, _: db.execute(_NEAREST, (path, commit)).fetchone())
-    base, known = (nearest[0], nearest[1].split()) if nearest else ("", [])
+    base, stored = next(iter(history.rows(_NEAREST, path, commit)), ("", ""))
+    known: list[str] = stored.split()
     if base == commit:
         return known
-    found = _blame(history.git, path, commit, base, known) or _blame(history.git, path, commit)
+    found = (
+        _since(history.git, path, commit, base, known) if base else _first(history, path, commit)
+    )
+    found = found or [line.commit for line in _blame(history.git, path, commit)]
     found = _before_moves(history, path, commit, found, set(found).difference(known))
 
     def store(database: sqlite3.Connection, head: str) -> None:
@@ -38,25 +55,46 @@ def origins(history: History, path: str, commit: str) -> list[str]:
     return found
 
 
-def _blame(
-    git: Git, path: str, commit: str, base: str = "", known: Iterable[str] = ()
-) -> list[str]:
+def _since(git: Git, path: str, commit: str, base: str, known: Sequence[str]) -> list[str]:
     """`known` is the answer at `base`. Empty if a line leads past it, by a merge or a rename."""
-    at_base = list(known)
-    output = git.run(
-        *("blame", "--incremental", "--root", "--no-textconv", "--no-ignore-revs-file", commit),
-        *([f"^{base}"] if base else []),
-        *("--", path),
-    )
-    found: dict[int, str] = {}
-    for id_, was, now, count, details, name in _RUN.findall(output):
-        ids = [id_.decode()] * int(count)
-        if (id_.decode(), os.fsdecode(name)) == (base, path):
-            ids = at_base[int(was) - 1 :][: int(count)]
-        elif id_.decode() == base or b"\nboundary\n" in details:
+    found = []
+    for line in _blame(git, path, commit, f"^{base}"):
+        if (line.commit, line.path) == (base, path):
+            found.append(known[line.number - 1])
+        elif line.commit == base or line.is_boundary:
             return []
-        found.update(enumerate(ids, int(now)))
-    return [found[line] for line in sorted(found)]
+        else:
+            found.append(line.commit)
+    return found
+
+
+def _first(history: History, path: str, commit: str) -> list[str]:
+    """Git steps over the commits that left the file alone. Empty if it had another name once."""
+    from tempfile import TemporaryDirectory
+
+    skips: dict[str, str] = {}
+    for id_, parents, touches in history.rows(_GRAPH, path):
+        if not touches and len(parents.split()) == 1:
+            skips[id_] = skips.get(parents, parents)
+    with suppress(OSError), TemporaryDirectory() as folder:  # a sandbox may have none
+        grafts = Path(folder, "grafts")
+        # Git keeps them sorted, and would move half of them for each that came out of order.
+        grafts.write_text("".join(f"{id_} {parent}\n" for id_, parent in sorted(skips.items())))
+        lines = _blame(history.git, path, commit, "-S", str(grafts))
+        if all(line.path == path for line in lines):
+            return [line.commit for line in lines]
+    return []
+
+
+def _blame(git: Git, path: str, commit: str, *options: str) -> list[_Line]:
+    plain = ("--incremental", "--root", "--no-textconv", "--no-ignore-revs-file")
+    output = git.run("blame", *plain, commit, *options, "--", path)
+    found: dict[int, _Line] = {}
+    for id_, was, now, count, details, name in _RUN.findall(output):
+        origin, old_path, is_boundary = id_.decode(), os.fsdecode(name), b"\nboundary\n" in details
+        for step in range(int(count)):
+            found[int(now) + step] = _Line(origin, old_path, int(was) + step, is_boundary)
+    return [found[number] for number in sorted(found)]
 
 
 def _before_moves(

@@ -3,6 +3,7 @@
 By the time of the commit alone, a year that was backfilled or adopted would be one busy day.
 """
 
+import json
 import sqlite3
 from collections import defaultdict
 from datetime import date, datetime, timedelta, tzinfo
@@ -50,7 +51,7 @@ def by_day(
 
 def stamps(history: History, numbers: set[int]) -> dict[int, Stamp]:
     query = "SELECT id, number FROM commits WHERE number IN (SELECT value FROM json_each(?))"
-    ids = history.consult(lambda database, _: dict(database.execute(query, [str([*numbers])])))
+    ids = dict(history.rows(query, json.dumps(list(numbers))))
     return {ids[id_]: stamp for id_, stamp in history.stamps(ids).items()}
 
 
@@ -59,12 +60,11 @@ def first_day(history: History, zone: tzinfo | None) -> date | None:
     SELECT (SELECT min(path) FROM touches WHERE path >= 'memory/19' AND path < 'memory/21'),
         (SELECT time FROM commits ORDER BY rank LIMIT 1)
     """
-    path, time = history.consult(lambda database, _: database.execute(query).fetchone())
+    [(path, time)] = history.rows(query)
     days = (path and layout.day_of(path), time and datetime.fromtimestamp(time, zone).date())
     return min(filter(None, days), default=None)
 
 
 def actors(history: History) -> list[str]:
     query = "SELECT DISTINCT actor FROM (SELECT actor FROM commits ORDER BY number DESC LIMIT ?)"
-    rows = history.consult(lambda database, _: database.execute(query, [_RECENT]).fetchall())
-    return sorted(actor for (actor,) in rows)
+    return sorted(actor for (actor,) in history.rows(query, _RECENT))
