@@ -1,3 +1,4 @@
+import os
 import random
 import sqlite3
 import string
@@ -74,6 +75,20 @@ def test_refresh_erases_and_leaves_a_search_nothing_to_read(memory, parsed):
     assert len(found(memory, "kiln")) == 1 and parsed == []
 
 
+def test_the_next_search_finds_a_quiet_edit_a_move_and_a_deletion(memory):
+    file = memory.root / "memory/2025/2025-01-01.md"
+    for word in ("aaa", "bbb"):  # of the same size and time
+        memory.write(file, f"- kiln {word}\n")
+        os.utime(file, (10**9, 10**9))
+        assert found(memory, "kiln") == [("memory/2025/2025-01-01.md", 1, f"kiln {word}")]
+    file.parent.rename(memory.root / "memory/old")
+    assert found(memory, "kiln") == [("memory/old/2025-01-01.md", 1, "kiln bbb")]
+    memory.write(PATHS[1], "- flue\n")
+    assert found(memory, "flue")
+    (memory.root / PATHS[1]).unlink()
+    assert not found(memory, "flue")
+
+
 def test_at_reads_only_what_differs(memory, parsed):
     for path in PATHS:
         memory.write(path, "- kiln\n")
@@ -81,6 +96,7 @@ def test_at_reads_only_what_differs(memory, parsed):
     memory.write(PATHS[1], "- kiln\n- kiln later\n")
     found(memory, "kiln")
     parsed.clear()
+    assert len(found(memory, "kiln", memory.head())) == 4 and parsed == [PATHS[1]]
     assert len(found(memory, "kiln", memory.head())) == 4 and parsed == [PATHS[1]]
 
 

@@ -73,11 +73,9 @@ def find(corpus: Corpus, query: Query, wanted: int) -> Candidates:
             _follow_common_terms(corpus, found, near)
     order = _rough_order(found, dict.fromkeys(later, 2.5) | dict.fromkeys(timely, 6.0))
     items = _read(corpus, order, wanted + _SPARE)
-    further = (
-        set(_around(order[:5], 5)) | set(_around(list(items), 2))
-        if not query.is_keywords
-        else set()
-    )
+    further: set[int] = set()
+    if not query.is_keywords:
+        further.update(_around(order[:5], 5), _around(list(items), 2))
     if query.wants_period or (not query.is_keywords and sum(timely.values()) <= _SHORT_PERIOD):
         further.update(islice(_everything_in(timely), wanted + _SHORT_PERIOD))
     return Candidates(found, items | corpus.items(list(further - items.keys())))

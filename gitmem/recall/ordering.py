@@ -72,8 +72,8 @@ def _demote_repeats(ranked: list[Scored], most_groups: int, shared: Set[str]) ->
 
 
 def _are_alike(one: Scored, other: Scored) -> bool:
-    shared = len(one.words & other.words)
-    return shared >= _ALIKE * (len(one.words) + len(other.words) - shared) > 0
+    common = len(one.words & other.words)
+    return common >= _ALIKE * (len(one.words) + len(other.words) - common) > 0
 
 
 def _newer_first(waiting: list[Scored], shared: Set[str]) -> Iterator[Scored]:

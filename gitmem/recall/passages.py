@@ -10,7 +10,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from gitmem.files.text import one_line
-from gitmem.recall.search import Hit
+from gitmem.recall.search import MAX_HITS, Hit
 
 Render = Callable[[Sequence[Hit]], str]
 
@@ -88,12 +88,19 @@ def record(hit: Hit) -> dict[str, object]:
     item = hit.item
     time = item.time and item.time.isoformat()
     always = {"path": item.path, "line": item.line, "time": time, "text": item.text}
-    details = {"kind": item.kind, "id": item.id, "speaker": item.speaker, "channel": item.channel}
-    marks = {"project": item.project, "shared": hit.shared, "gone": hit.gone, "commit": hit.commit}
-    heading = {
-        "role" if item.speaker else "status" if item.kind == "task" else "heading": item.heading
+    heading = "role" if item.speaker else "status" if item.kind == "task" else "heading"
+    where_set = {
+        "kind": item.kind,
+        "id": item.id,
+        "speaker": item.speaker,
+        "channel": item.channel,
+        heading: item.heading,
+        "project": item.project,
+        "shared": hit.shared,
+        "gone": hit.gone,
+        "commit": hit.commit,
     }
-    return {**always, **{name: v for name, v in (details | heading | marks).items() if v}}
+    return {**always, **{name: value for name, value in where_set.items() if value}}
 
 
 def excerpt(hit: Hit, characters: int = EXCERPT_CHARACTERS) -> Hit:
@@ -122,7 +129,7 @@ def excerpt(hit: Hit, characters: int = EXCERPT_CHARACTERS) -> Hit:
 
 def enough_for(budget: int) -> int:
     """How many hits to ask for, to be able to fill a budget."""
-    return min(budget // 25 + 5, 1_000)
+    return min(budget // 25 + 5, MAX_HITS)
 
 
 def fit(hits: Sequence[Hit], budget: int, render: Render = as_text) -> list[Hit]:

@@ -115,16 +115,13 @@ class _Scorer:
 
     def _shares(self, scored: Scored) -> Iterator[float]:
         number, pairs = scored.number, self._paired(scored)
+        text, brevity = scored.item.text, _brevity(scored.item)
         asks, was_asked = _question(scored.item), _question(self._items.get(number - 1))
         for matches in self._subjects:
             if matches in scored.terms:
-                only_asks = (
-                    matches.start in asks and scored.item.text.lower().count(matches.start) < 2
-                )
+                only_asks = matches.start in asks and text.lower().count(matches.start) < 2
                 share = _IN_ITS_QUESTION if only_asks else 1
-                share = (share + _IN_THE_SAME_PAIR * (matches.start in pairs)) * _brevity(
-                    scored.item
-                )
+                share = (share + _IN_THE_SAME_PAIR * (matches.start in pairs)) * brevity
             elif matches.count(number - _BEFORE, number):
                 share = _SHORTLY_BEFORE
             else:

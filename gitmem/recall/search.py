@@ -66,7 +66,8 @@ def search(view: View, text: str, limit: int = 10, filters: Filters | None = Non
             past.append(Selection(stack.enter_context(closing(index)), scope))
 
         def ranked(held: list[Shelf]) -> list[Scored]:
-            _report_problems(view, held)
+            if not view.audience.shared:
+                _report_problems(view, held)
             selections = [Selection(index, scope, hidden) for index, hidden in held]
             corpus = Corpus([*selections, *past], memory.zone)
             return ranking.rank(asked, candidates.find(corpus, asked, limit))
@@ -113,7 +114,7 @@ def _scope(view: View, filters: Filters) -> Scope:
 
 
 def _report_problems(view: View, held: list[Shelf]) -> None:
-    for index, hidden in () if view.audience.shared else held:
+    for index, hidden in held:
         problems = (text for path, text in index.problems().items() if path not in hidden)
         view.problems += [problem for problem in problems if problem not in view.problems]
 

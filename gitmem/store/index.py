@@ -51,7 +51,7 @@ class _Stream(NamedTuple):
 
 class File(NamedTuple):
     path: str
-    stamp: int  # changes whenever the file on disk does
+    stamp: int  # changes whenever the file on disk does, or is renamed
     blob: str  # git's id for its content
     problem: str = ""
 
@@ -66,6 +66,11 @@ class Index:
 
     def stamps(self) -> dict[str, int]:
         return dict(self.database.execute("SELECT path, stamp FROM files"))
+
+    def count_and_sum(self) -> tuple[int, int]:
+        """Of the stamps."""
+        query = "SELECT count(*), ifnull(sum(stamp), 0) FROM files"
+        return tuple(self.database.execute(query).fetchone())
 
     def blobs(self) -> dict[str, str]:
         return dict(self.database.execute("SELECT path, blob FROM files"))
