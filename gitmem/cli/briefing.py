@@ -36,9 +36,8 @@ def bootstrap(
 ) -> None:
     """Print the briefing that lets a reset agent carry on."""
     memory = open_memory()
-    view = View(
-        memory, audience_for(memory, channel, project), commit_at(memory, at) if at else None
-    )
+    audience = audience_for(memory, channel, project)
+    view = View(memory, audience, commit_at(memory, at) if at else None)
     size = budget or memory.settings.number("budget")
     wishes = briefing.Wishes(size, days, transcripts, about, max_bytes, tuple(omit or ()))
     print(briefing.build(view, wishes), end="")

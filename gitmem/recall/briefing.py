@@ -3,7 +3,7 @@
 import shlex
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date, timedelta
 
 from gitmem.errors import UsageError
 from gitmem.files import disputes, layout
@@ -13,7 +13,8 @@ from gitmem.memory import vanished
 from gitmem.memory.audience import shared_channels
 from gitmem.memory.read import View
 from gitmem.recall import briefing_sections as sections
-from gitmem.recall import recent
+from gitmem.recall import news, recent
+from gitmem.recall.exchange import last_exchange
 from gitmem.recall.fitting import Fitter, Piece, Section
 from gitmem.sources.own_output import BRIEFING_END, BRIEFING_START
 
@@ -59,13 +60,8 @@ def _sections(view: View, wishes: Wishes) -> tuple[list[Section], list[Section]]
     strangers = set() if asker.shared else shared_channels(view.memory)
     paths = view.paths(skip=layout.TRANSCRIPTS)
     by_day = recent.notes(view, paths, wishes.days)
-    said = recent.last_exchange(view)
-    changed: list[Item] = []
-    if not asker.shared:
-        today = view.time().date()
-        since = min([*list(by_day)[: wishes.days], today - timedelta(days=wishes.days - 1)])
-        shown = {item.path for found in by_day.values() for item in found}
-        changed = recent.changes(view, since, shown | set(wishes.omit))
+    said = last_exchange(view)
+    changed = [] if asker.shared else _changed(view, wishes, by_day)
     fresh = frozenset(item.text for item in changed)
 
     def file(path: str) -> list[Piece]:
@@ -98,6 +94,14 @@ def _sections(view: View, wishes: Wishes) -> tuple[list[Section], list[Section]]
     in_print = [notices, active, tasks, channel, long_term, heartbeat, about, elsewhere, topics]
     in_print += [changes, notes, spoken, exchange]
     return by_need, in_print
+
+
+def _changed(view: View, wishes: Wishes, by_day: dict[date, list[Item]]) -> list[Item]:
+    """Since the first of those days, in the files that the briefing does not have anyway."""
+    days = list(by_day)[: wishes.days]
+    days.append(view.time().date() - timedelta(days=wishes.days - 1))
+    shown = {item.path for found in by_day.values() for item in found}
+    return news.changes(view, min(days), shown.union(wishes.omit))
 
 
 def _withhold(among: list[Section], strangers: set[str]) -> list[Item]:

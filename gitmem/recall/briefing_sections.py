@@ -56,23 +56,22 @@ def tasks(view: View, strangers: set[str]) -> list[Piece]:
     with suppress(GitmemError):  # a shared channel, or a file that the view has reported
         details = {task.id: task for task in TaskFile(view.text(layout.TASKS)).tasks}
     today = view.time().date()
-    ranked = []
-    for item in (item for item in visible.values() if item.heading != "done"):
-        task = details.get(item.id, Task({}, 0))
-        is_due = task.due is not None and task.due <= today
-        is_hearsay = task.get("shared") or item.channel in strangers
-        notes = [
-            task.priority,
-            item.heading,
-            f"due {task.due}" if task.due else "",
-            _where(view, item),
-            f"asked for in shared channel {item.channel}" if is_hearsay else "",
-        ]
-        tags = ", ".join(note for note in notes if note not in ("", "normal", "pending"))
-        text = f"{item.text} [{item.id}{', ' + tags if tags else ''}]"
-        ranked.append(((not is_due, *urgency(task), -item.line), text, item))
-    ranked.sort(key=lambda entry: entry[0])
-    return [Piece(text, order=rank, item=item) for rank, text, item in ranked]
+    pieces = []
+    for item in visible.values():
+        if item.heading != "done":
+            task = details.get(item.id, Task({}, 0))
+            is_due = task.due is not None and task.due <= today
+            text = f"{item.text} [{_tags(view, item, task, strangers)}]"
+            pieces.append(Piece(text, order=(not is_due, urgency(task), -item.line), item=item))
+    return sorted(pieces, key=lambda piece: piece.order)
+
+
+def _tags(view: View, item: Item, task: Task, strangers: set[str]) -> str:
+    tags = [item.id, task.priority, item.heading, f"due {task.due}" if task.due else ""]
+    tags.append(_where(view, item))
+    if task.get("shared") or item.channel in strangers:
+        tags.append(f"asked for in shared channel {item.channel}")
+    return ", ".join(tag for tag in tags if tag not in ("", "normal", "pending"))
 
 
 def outline(view: View, path: str, first: frozenset[str] = frozenset()) -> list[Piece]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 from gitmem import tokens
 from gitmem.files.items import Item
@@ -48,7 +49,8 @@ class Section:
         parts, group = [], ""
         for piece in sorted(self.chosen.values(), key=lambda piece: piece.order):
             if piece.group != group:
-                parts.append(_heading(group := piece.group, 3))
+                group = piece.group
+                parts.append(_heading(group, 3))
             parts.append(piece.render())
         return f"\n{_heading(self.title, 2)}{''.join(parts)}" if parts else ""
 
@@ -63,11 +65,12 @@ class Fitter:
     def __init__(self, budget: int, max_bytes: int | None) -> None:
         self.budget = budget
         self._tokens_per_byte = budget / max_bytes if max_bytes else 0
+        self._count = cache(tokens.count)
         self._said = Said()
         self._taken: list[tuple[Section, int]] = []
 
     def size(self, text: str) -> float:
-        return max(tokens.count(text), len(text.encode()) * self._tokens_per_byte)
+        return max(self._count(text), len(text.encode()) * self._tokens_per_byte)
 
     def fill(self, sections: list[Section], room: float, for_footer: float) -> None:
         """Spare room goes to what the first section cut, and the footer's to a last few pieces."""

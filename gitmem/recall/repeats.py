@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 
 from gitmem.files.items import Item
 from gitmem.files.prose import split_sentences
@@ -78,6 +79,7 @@ def _split(line: str, item: Item) -> tuple[str, list[str]]:
     return line[:start], sentences
 
 
+@lru_cache(maxsize=256)
 def _key(sentence: str) -> str:
     """Empty for a fact's date, which is not said by itself."""
     bare = _FRAME.sub("", sentence)
