@@ -68,6 +68,11 @@ def test_a_long_run_of_what_never_closes_is_read(piece):
     assert markdown.without_echoes(text) == text.strip()
 
 
+def test_a_long_list_of_marked_lines_under_a_time_is_no_entry():
+    text = "## 09:00 UTC\n" + f"{markdown.bullet('Clay', id='a', at=TIME.isoformat())}\n" * 100_000
+    assert list(daily.entries(text)) == []
+
+
 @given(st.lists(st.sampled_from(["Dr", "a", "4", ".", "?", "。", "`", " ", '"'])).map("".join))
 def test_sentences_hold_all_of_a_line(line):
     assert "".join(split_sentences(line)).replace(" ", "") == line.replace(" ", "")
@@ -117,11 +122,15 @@ def test_no_query_is_read_as_syntax(typed):
         assert all(first < last for first, last in parsed.periods)
 
 
+def jsonl_session(folder, turns):
+    return agent_files.jsonl_file(folder / "chat.jsonl", turns)
+
+
 SOURCES = {
-    "jsonl": (lambda home, turns: agent_files.jsonl_file(home / "a.jsonl", turns), "jsonl_record"),
-    "claude-code": (agent_files.claude_session, "claude_record"),
-    "codex": (agent_files.codex_session, "codex_message"),
-    "openclaw": (agent_files.openclaw_session, "openclaw_event"),
+    "jsonl": (jsonl_session, agent_files.jsonl_record),
+    "claude-code": (agent_files.claude_session, agent_files.claude_record),
+    "codex": (agent_files.codex_session, agent_files.codex_message),
+    "openclaw": (agent_files.openclaw_session, agent_files.openclaw_event),
 }
 
 
@@ -129,7 +138,7 @@ SOURCES = {
 @given(st.sampled_from(["user", "assistant"]), st.data())
 def test_a_damaged_record_costs_no_other_message(kind, role, data):
     write, record = SOURCES[kind]
-    bad = data.draw(damaged(getattr(agent_files, record)(agent_files.at(1), role, "Damaged")))
+    bad = data.draw(damaged(record(agent_files.at(1), role, "Damaged")))
     with TemporaryDirectory() as folder:
         agent_files.append(write(Path(folder), agent_files.chat("Before")), bad)
         write(Path(folder), agent_files.chat("After", start=2))

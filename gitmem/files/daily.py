@@ -12,7 +12,7 @@ from gitmem.files.text import printable
 
 _REMARKS = "**Remarks:** "
 _STRUCTURE = r"\\*(?: {0,3}#{1,2}\s| {0,3}(?:-{3,}|={3,})\s*$|\*\*Remarks:\*\*)"
-_LINK = re.compile(r"\[[\w ]+\]\(\S+\)")
+_REFERENCE = re.compile(rf"(?:\[[\w ]+\]\(\S+\))?{marker.PATTERN.pattern}")
 _HEADING = re.compile(r"## (?:\d{4}-\d\d-\d\d )?\d\d:\d\d\b")
 _CAPTAINS_HEADING = r"## ((?:[01][0-9]|2[0-3]):[0-5][0-9]) EST *"
 
@@ -78,19 +78,18 @@ def entries(text: str) -> Iterator[Placed]:
     for at, line in enumerate(lines):
         if line.startswith("## ") and _HEADING.match(line):
             start = at
-        elif start is not None and "<!-- gitmem" in line:
-            entry = _entry("\n".join(lines[start + 1 : at]), line)
-            if entry:
+        elif start is not None and "<!-- gitmem" in line and _REFERENCE.fullmatch(line.strip()):
+            if entry := _entry("\n".join(lines[start + 1 : at]), line):
                 closed = lines[at + 1 : at + 3] == ["", "---"]
                 yield Placed(entry, start + 1, at + (3 if closed else 1))
-                start = None
+            start = None
 
 
 @lru_cache(maxsize=64)  # a capture reads the latest entries again for each window
 def _entry(body: str, reference: str) -> Entry | None:
     link, fields = marker.split(reference.strip())
     moment = when.stored(fields.get("at", ""))
-    if "id" not in fields or not moment or (link and not _LINK.fullmatch(link)):
+    if "id" not in fields or not moment:
         return None
     text, _, remarks = body.partition("\n" + _REMARKS)
     return Entry(
