@@ -47,7 +47,7 @@ def from_typed(typed: str, now: datetime, zone: tzinfo | None) -> Reminder | Non
     if _period(frequency):
         return Reminder(frequency, now)
     try:
-        day = when.parse(frequency, zone).date()
+        day = when.upcoming(frequency, zone)
     except UsageError:
         hint = topic_names.suggestion(typed, [*_NAMED, "off"])
         raise UsageError(
