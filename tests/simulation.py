@@ -36,9 +36,15 @@ WEIGHTS = {
     "distill": 1,
     "undo": 4,
     "forget": 2,
+    "unname": 1,
     "sync": 14,
     "partition": 7,
 }
+
+
+def text_of(root, pattern):
+    paths = (path for path in sorted(root.glob(pattern)) if ".git" not in path.parts)
+    return "".join(path.read_text() for path in paths if path.is_file())
 
 
 class Simulation:
@@ -62,7 +68,7 @@ class Simulation:
             self.counts[name] += 1
             getattr(self, name)(self.random.choice(self.machines))
         self.cut_off.clear()
-        for command in ("capture", "sync"):
+        for command in ("capture", "capture", "sync"):  # a forget that comes in leaves work
             for machine in self.machines:
                 self.gitmem(machine, command)
         self.check()
@@ -91,18 +97,14 @@ class Simulation:
         return word
 
     def words_on(self, machine, pattern="**/*"):
-        paths = (
-            p for p in sorted(machine.root.glob(pattern)) if p.is_file() and ".git" not in p.parts
-        )
-        return re.findall(r"zq\d+qz", "".join(path.read_text() for path in paths))
+        return re.findall(r"zq\d+qz", text_of(machine.root, pattern))
 
     def say(self, _):
-        word, time = (
-            self.word("memory/transcripts/*"),
-            START + timedelta(minutes=4 * len(self.homes)),
-        )
+        word = self.word("memory/transcripts/*")
+        time = START + timedelta(minutes=4 * len(self.homes))
+        fields = {"id": word[2:-2], "channel": f"room{len(self.homes) // 40}m"}
         for machine in self.random.sample(self.machines, self.random.randint(1, 3)):
-            machine.say(f"We decided to use {word} for the kiln.", time.isoformat(), id=word[2:-2])
+            machine.say(f"We decided to use {word} for the kiln.", time.isoformat(), **fields)
 
     def capture(self, machine):
         self.gitmem(machine, "capture")
@@ -155,6 +157,11 @@ class Simulation:
             self.forgotten.add(word := self.random.choice(words))
             self.gitmem(machine, "forget", word, "--yes")
 
+    def unname(self, machine):
+        """The channel may speak again, so its name can return. Nothing else may change."""
+        if names := re.findall(r"room\d+m", machine.transcripts()):
+            self.gitmem(machine, "forget", self.random.choice(names), "--yes")
+
     def sync(self, machine):
         self.gitmem(machine, "sync")
 
@@ -168,34 +175,28 @@ class Simulation:
             machine.assert_clean()
         found = {home: Counter(self.words_on(first, home)) for home in set(self.homes.values())}
         gone = self.removed | self.forgotten
-        wrong = {
-            w: found[home][w] for w, home in self.homes.items() if found[home][w] != (w not in gone)
-        }
+        counts = {word: found[home][word] for word, home in self.homes.items()}
+        wrong = {word: count for word, count in counts.items() if count != (word not in gone)}
         assert not wrong, wrong
         for folder in (self.remote, *(machine.root for machine in self.machines)):
-            left = set(re.findall(rb"zq\d+qz", all_bytes(folder))) & {
-                w.encode() for w in self.forgotten
-            }
-            assert not left, (folder, left)
+            stored = set(map(bytes.decode, re.findall(rb"zq\d+qz", all_bytes(folder))))
+            assert not stored & self.forgotten, (folder, stored & self.forgotten)
         json.loads(first.read("memory/pending_tasks.json"))
         self.check_entries(first.root)
 
     def check_entries(self, root):
-        """Each message is in an entry, unless a forget took that, and no entry is superfluous."""
-
-        def text_of(pattern):
-            return "".join(path.read_text() for path in sorted(root.glob(pattern)))
-
-        records = list(ledger.records(text_of(".gitmem/ledger/*")))
-        ids = Counter(placed.entry.id for placed in daily.entries(text_of("memory/2*.md")))
+        """Each message that is not forgotten is in an entry, and no entry is superfluous."""
+        records = list(ledger.records(text_of(root, ".gitmem/ledger/*")))
+        ids = Counter(placed.entry.id for placed in daily.entries(text_of(root, "memory/2*.md")))
         assert set(ids.values()) == {1}
         forgotten = {id_ for record in records if record.type == "forgotten" for id_ in record.ids}
         summaries = [record for record in records if record.type == "summarised"]
         entries = {record.of: record.ids for record in summaries if record.of in ids}
         uses = Counter(id_ for messages in entries.values() for id_ in messages)
         assert all(any(uses[id_] == 1 for id_ in messages) for messages in entries.values())
-        excused = {i for r in summaries if not r.of or forgotten & {r.of, *r.ids} for i in r.ids}
-        assert {id_ for record in summaries for id_ in record.ids} <= excused | set(uses)
+        excused = forgotten | {id_ for record in summaries if not record.of for id_ in record.ids}
+        orphans = {id_ for record in summaries for id_ in record.ids} - excused - set(uses)
+        assert not orphans, orphans
 
 
 if __name__ == "__main__":
