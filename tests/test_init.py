@@ -142,8 +142,18 @@ def test_a_newer_format_is_refused(memory):
     assert "Upgrade gitmem" in memory.run("bootstrap", status=1).stderr
 
 
-def test_a_content_filter_is_never_bypassed(memory):
-    memory.write(".gitattributes", "memory/** filter=git-crypt\n")
+@pytest.mark.parametrize(
+    ("path", "pattern"),
+    [
+        (".gitattributes", "memory/**"),
+        ("memory/.gitattributes", "*"),
+        ("memory/transcripts/.gitattributes", "*.txt"),
+        (".git/info/attributes", "memory/**"),
+        ("../.config/git/attributes", "*.txt"),
+    ],
+)
+def test_a_content_filter_is_never_bypassed(memory, path, pattern):
+    memory.write(path, f"{pattern} filter=git-crypt\n")
     memory.say("The vault opens at nine.")
     assert "git-crypt" in memory.run("capture", status=1).stderr
     assert b"vault" not in memory.everything_in_git()

@@ -15,7 +15,7 @@ from gitmem.memory.journal import Journal
 from gitmem.memory.memory import Memory
 from gitmem.store import commits, graph
 from gitmem.store.disk import lock
-from gitmem.store.git import Status
+from gitmem.store.git import Git, Status
 from gitmem.store.staging import Staging
 
 T = TypeVar("T")
@@ -44,7 +44,6 @@ def write(memory: Memory, edit: Callable[[Change], T], *, commit_edits: bool = T
         staging = Staging(memory.git)
         staging.clear_stale_lock()
         memory.git.mend_index()
-        _refuse_filters(memory)
         unstaged = _recover(memory, staging)
         for attempt in range(_ATTEMPTS):
             # After losing one race, keep other git commands out from the start.
@@ -79,16 +78,13 @@ def check_writable(memory: Memory, status: Status) -> None:
         raise GitmemError(f"HEAD is detached in {memory.root}. Run: git switch BRANCH")
 
 
-def _refuse_filters(memory: Memory) -> None:
+def _refuse_filters(git: Git, paths: set[str]) -> None:
     """gitmem commits bytes as they are, which would bypass git-crypt and its kind."""
-    if (memory.root / ".gitattributes").exists():
-        samples = ("MEMORY.md", "memory/2000-01-01.md", "memory/transcripts/2000-01-01.txt")
-        found = memory.git.paths("check-attr", "-z", "filter", "--", *samples)[2::3]
-        if filters := set(found) - {"unspecified", "unset"}:
-            raise GitmemError(
-                f"In .gitattributes, memory files have the filter {filters.pop()}, which gitmem "
-                "would bypass. Remove it, or keep the memory in another folder."
-            )
+    if filters := git.filters(paths):
+        raise GitmemError(
+            f"A .gitattributes file gives memory files the filter {min(filters)}, which gitmem "
+            "would bypass. Remove that line, or keep the memory in another folder."
+        )
 
 
 def _recover(memory: Memory, staging: Staging) -> list[str]:
@@ -116,11 +112,11 @@ def _land(change: Change, staging: Staging, unstaged: list[str]) -> bool:
     memory, git = change.memory, change.memory.git
     if not (change.drafts or change.before or change.head != change.start):
         return True
+    written = {path for draft in change.drafts for path in draft.files}
+    _refuse_filters(git, written)
     commit = commits.build(git, change.head, change.drafts) if change.drafts else change.head
     assert commit
-    paths = sorted(
-        {path for draft in change.drafts for path in draft.files}.union(unstaged, change.moved)
-    )
+    paths = sorted(written.union(unstaged, change.moved))
     files = {path: (before, change.data(path)) for path, before in change.before.items()}
     journal = Journal(commit, files, paths)
     journal.save(memory)

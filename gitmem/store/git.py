@@ -15,9 +15,18 @@ from gitmem.store import wreckage
 
 # Set inside hooks and by scripts, these would point git at another repository or change its output.
 _INHERITED = {
-    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"),
-    *("GIT_NAMESPACE", "GIT_PREFIX", "GIT_EXTERNAL_DIFF", "GIT_DIFF_OPTS"),
-    *("GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"),
+    "GIT_COMMON_DIR",
+    "GIT_DIFF_OPTS",
+    "GIT_DIR",
+    "GIT_EXTERNAL_DIFF",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+    "GIT_INDEX_FILE",
+    "GIT_LITERAL_PATHSPECS",
+    "GIT_NAMESPACE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_WORK_TREE",
 }
 _CONFIG = (
     f"core.hooksPath={os.devnull}",
@@ -214,8 +223,16 @@ class Git:
         return self.text("merge-base", commit, of, ok=(0, 1, 128)) == commit
 
     def ignored(self, paths: Iterable[str]) -> list[str]:
-        names = b"".join(os.fsencode(path) + b"\0" for path in paths)
-        return self.paths("check-ignore", "--stdin", "-z", stdin=names, ok=(0, 1))
+        return self.paths("check-ignore", "--stdin", "-z", stdin=_listing(paths), ok=(0, 1))
+
+    def filters(self, paths: Iterable[str]) -> set[str]:
+        """The filter programs that attributes name for any of `paths`."""
+        found = self.paths("check-attr", "--stdin", "-z", "filter", stdin=_listing(paths))
+        return set(found[2::3]) - {"unspecified", "unset"}
+
+
+def _listing(paths: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(path) + b"\0" for path in paths)
 
 
 def _name(args: Iterable[str]) -> str:
