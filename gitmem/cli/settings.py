@@ -1,5 +1,6 @@
 """source, channel and config."""
 
+from datetime import datetime
 from typing import Annotated
 
 import typer
@@ -107,9 +108,13 @@ def list_channels(json: Json = False) -> None:
     if json:
         print_json(rows)
     elif rows:
-        print_table((r["name"], r["audience"], (r["last_active"] or "never")[:16]) for r in rows)
+        print_table((row["name"], row["audience"], _since(row["last_active"])) for row in rows)
     else:
         print("No channels yet. Run: gitmem capture")
+
+
+def _since(stamp: str | None) -> str:
+    return when.ago(datetime.fromisoformat(stamp)) if stamp else "never"
 
 
 @channel.command("set", epilog="Example: gitmem channel set agent:main:main private")

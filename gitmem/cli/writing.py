@@ -121,7 +121,7 @@ def task_add(
     from gitmem.memory import tasks
 
     memory = open_memory(actor)
-    day = when.parse(due, memory.zone).date() if due else None
+    day = when.upcoming(due, memory.zone) if due else None
     writer = _writer(memory, channel, project, is_global)
     added = tasks.add(memory, writer, text_from(title), priority, status, day, note)
     print(f"{added.id}  {added.title}" + (f" (due {added.due})" if added.due else ""))

@@ -12,6 +12,7 @@ from gitmem.files.text import one_line
 from gitmem.memory.memory import Memory
 
 CHANNEL_CHOICES = ("private", "shared", "ignore")
+_KEPT_BY_CHANNEL = ("transcript", "channel_log", "channel_context", "tasks")
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,7 @@ class Audience:
             return self.sees_long_term
         if kind == "channel_context" and not channel:
             return path == layout.channel_context(self.channel)
-        return channel == self.channel and kind in (
-            *("transcript", "channel_log", "channel_context", "tasks"),
-        )
+        return channel == self.channel and kind in _KEPT_BY_CHANNEL
 
     def require_private(self, action: str) -> None:
         if self.shared:

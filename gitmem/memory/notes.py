@@ -57,19 +57,14 @@ def note(memory: Memory, audience: Audience, text: str) -> Written:
 
 def _without_resent(text: str, log: str) -> str:
     """Agents resend a whole file to add to it. A short event may really happen again."""
-    sent = _lines(text)
-    held = Counter(_lines(log))
+    sent, held = _lines(text), Counter(_lines(log))
     has_title = len(sent) > 1 and sent[0].startswith("# ")
-    if not (has_title and sent[1] in held and sent[min(2, len(sent) - 1)] in held):
-        wholes = [log, *(placed.entry.text for placed in daily.entries(log))]
-        lines = set(sent)
-        if not any(
-            (len(whole) > _LONGEST_RECURRING_NOTE or has_title)
-            and (body := _lines(whole, skip="# "))
-            and lines.issuperset(body)
-            for whole in wholes
-        ):
-            return text
+    opens_like_the_log = has_title and all(line in held for line in sent[1:3])
+    wholes = [log, *(placed.entry.text for placed in daily.entries(log))]
+    if not has_title:
+        wholes = [whole for whole in wholes if len(whole) > _LONGEST_RECURRING_NOTE]
+    if not (opens_like_the_log or _includes_one(set(sent), wholes)):
+        return text
     held[sent[0]] |= has_title
     new: list[str] = []
     for line in text.split("\n"):
@@ -80,8 +75,13 @@ def _without_resent(text: str, log: str) -> str:
     return "\n".join(new).strip()
 
 
-def _lines(text: str, skip: str = "\n") -> list[str]:
-    return [line for line in map(_plain, text.split("\n")) if line and not line.startswith(skip)]
+def _includes_one(sent: set[str], wholes: list[str]) -> bool:
+    bodies = ({line for line in _lines(whole) if not line.startswith("# ")} for whole in wholes)
+    return any(body and body <= sent for body in bodies)
+
+
+def _lines(text: str) -> list[str]:
+    return list(filter(None, map(_plain, text.split("\n"))))
 
 
 def _plain(line: str) -> str:

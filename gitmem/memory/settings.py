@@ -218,7 +218,8 @@ def updated(stored: Mapping[str, Any], values: Mapping[str, Any]) -> dict[str, A
 
 
 def render(stored: Mapping[str, Any]) -> str:
-    return json.dumps(stored, indent=2, ensure_ascii=False, sort_keys=True) + "\n"
+    text = json.dumps(stored, indent=2, ensure_ascii=False, sort_keys=True) + "\n"
+    return text.encode(errors="backslashreplace").decode()  # half a pair stays an escape
 
 
 def parse(text: str, origin: object) -> dict[str, Any]:
