@@ -3,6 +3,7 @@
 import json
 from contextlib import suppress
 from datetime import timedelta
+from functools import lru_cache
 from typing import Any
 
 from gitmem.memory.memory import Memory
@@ -22,14 +23,19 @@ def record(memory: Memory, command: str, errors: list[str], **details: object) -
 
 def recent(memory: Memory) -> list[Run]:
     """The runs of the last two months that had any, oldest first."""
-    runs = []
     latest = str(memory.now().date() + timedelta(days=2))  # after that, the clock was ahead
     months = (path for path in (memory.state / "runs").glob("*.jsonl") if path.stem < latest)
-    for path in sorted(months)[-2:]:
-        for line in path.read_bytes().splitlines():
-            with suppress(ValueError):  # cut short by a full disk
-                runs.append(json.loads(line))
+    runs = [run for path in sorted(months)[-2:] for run in _parse(path.read_bytes())]
     return [run for run in runs if run["time"] < latest]
+
+
+@lru_cache(maxsize=2)
+def _parse(month: bytes) -> list[Run]:
+    runs = []
+    for line in month.splitlines():
+        with suppress(ValueError):  # cut short by a full disk
+            runs.append(json.loads(line))
+    return runs
 
 
 def last(memory: Memory, *commands: str) -> Run | None:
