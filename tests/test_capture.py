@@ -175,12 +175,13 @@ def test_an_oversized_message_is_cut_visibly(memory):
     assert len(memory.read(DAY)) < 5000
 
 
-def test_a_day_too_heavy_for_one_write_is_captured_whole(memory):
+def test_a_day_too_heavy_to_hold_at_once_is_captured_whole(memory):
     for hour in range(24):
         memory.say(f"Reading {hour}:\n    {'1200 ' * 19_000}", f"2026-03-02T{hour:02}:00:00Z")
     assert "24 messages and 24 entries in 24 commits" in memory.out("capture")
     assert re.findall(r"Reading (\d+)", memory.transcripts()) == list(map(str, range(24)))
-    assert memory.git("reflog").count("\n") == 2  # init, then two writes
+    assert len(memory.subjects()) == 25
+    memory.assert_clean()
 
 
 def test_a_half_written_line_waits_and_a_broken_one_is_named(memory):

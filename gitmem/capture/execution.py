@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from functools import partial
-from itertools import groupby
+from itertools import groupby, islice
 
 from gitmem import tokens
 from gitmem.capture import model_summary, recorder, upkeep
@@ -17,7 +17,7 @@ from gitmem.memory.memory import Memory
 from gitmem.memory.write import rehearse, write
 
 _MODEL_REACH = timedelta(days=1)  # before `init`
-_BATCH_WINDOWS = 96  # other writers wait for a whole batch
+_BATCH_WINDOWS = 384  # other writers wait for a whole batch
 
 
 class Execution:
@@ -51,7 +51,7 @@ class Execution:
         change = rehearse(self._memory)
         for window in plan.pending + plan.new:
             self._count_tokens(change, window)
-            self._report.add(recorder.commit_windows(change, [window], {}))
+            self._report.add(recorder.commit_window(change, window, {}))
             change.drafts.clear()
         for window in plan.redo:
             self._count_tokens(change, window)
@@ -77,15 +77,12 @@ class Execution:
     def _record(self, windows: list[Window], advance: Callable[[int], None]) -> None:
         """A window for the model goes alone, so that what was paid for is committed at once."""
         for is_for_model, group in groupby(windows, self._is_for_model):
-            waiting = list(group)
-            while waiting:
-                batch = waiting[: 1 if is_for_model else _BATCH_WINDOWS]
+            size = 1 if is_for_model else _BATCH_WINDOWS
+            while batch := list(islice(group, size)):
                 answers = self._ask(batch[0]) if is_for_model else {}
                 edit = partial(recorder.commit_windows, windows=batch, answers=answers)
-                done = write(self._memory, edit)
-                self._report.add(done)
-                advance(done.windows)
-                del waiting[: done.windows]
+                self._report.add(write(self._memory, edit))
+                advance(len(batch))
 
     def _redo(self, window: Window) -> None:
         [conversation] = window

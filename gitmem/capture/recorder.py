@@ -1,5 +1,8 @@
 """Turn windows into commits: one for each, with its transcript, entries and upkeep."""
 
+from contextlib import suppress
+from itertools import chain
+
 from gitmem.capture import builtin, logbook, upkeep
 from gitmem.capture.report import Report
 from gitmem.capture.summary import Background, Summary
@@ -11,21 +14,23 @@ from gitmem.files.text import plural
 from gitmem.memory.change import Change
 from gitmem.memory.configure import Exclusions
 
-_MOST_BYTES = 24 * 2**20
-
 Answers = dict[str, Summary | None]  # by entry id; None waits, and absent is built in
 
 
 def commit_windows(change: Change, windows: list[Window], answers: Answers) -> Report:
-    """May stop early, since each commit holds whole files in memory until the change lands."""
+    with suppress(GitmemError):  # the window that it concerns reports it
+        change.load({path for each in chain.from_iterable(windows) for path in _paths(each)})
     report = Report()
     for window in windows:
-        _commit_window(change, window, answers, report)
-        report.windows += 1
-        held = (file for draft in change.drafts for file in draft.files.values())
-        if sum(len(file) for file in held if file) > _MOST_BYTES:
-            break
+        change.store_ahead()
+        report.add(commit_window(change, window, answers))
     return report
+
+
+def _paths(conversation: Conversation) -> list[str]:
+    day = conversation.start.date()
+    context = layout.channel_context(conversation.channel)
+    return [layout.transcript(day), layout.daily_log(day), logbook.log_path(conversation), context]
 
 
 def commit_redone(change: Change, conversation: Conversation, summary: Summary) -> Report:
@@ -57,14 +62,13 @@ def _obstacle(change: Change, conversation: Conversation) -> str:
     return ""
 
 
-def _commit_window(change: Change, window: Window, answers: Answers, report: Report) -> None:
+def commit_window(change: Change, window: Window, answers: Answers) -> Report:
+    report = Report()
     if window[0].is_new:
         try:
             change.check_editable(layout.transcript(window[0].start.date()))
         except GitmemError as error:
-            report.errors.append(str(error))
-            report.is_complete = False
-            return
+            return Report(errors=[str(error)], is_complete=False)
         logbook.transcribe(change, window)
         report.messages += sum(len(conversation.ids) for conversation in window)
     covered = logbook.summarised_by_captains_log(change, window)
@@ -82,6 +86,7 @@ def _commit_window(change: Change, window: Window, answers: Answers, report: Rep
             report.warnings += upkeep.keep_up(change, conversation, summary)
     report.entries += entries
     report.commits += _commit(change, window, entries, ", ".join(sorted(summarisers)))
+    return report
 
 
 def _summary(

@@ -7,7 +7,6 @@ from gitmem.files.daily import Entry
 
 @dataclass
 class Report:
-    windows: int = 0
     messages: int = 0
     commits: int = 0
     pending: int = 0
@@ -20,7 +19,6 @@ class Report:
     is_complete: bool = True  # every message that was read is committed
 
     def add(self, other: "Report") -> None:
-        self.windows += other.windows
         self.messages += other.messages
         self.commits += other.commits
         self.pending += other.pending

@@ -43,7 +43,7 @@ def keep_up(change: Change, conversation: Conversation, summary: Summary) -> lis
     """Returns what could not be done. A file that cannot be edited never holds up a capture."""
     is_on, is_private = change.memory.settings.is_on, not conversation.shared
     # Such items would age out before the run ends. Only a model reads them meanwhile.
-    is_history = summary.by == BUILT_IN and conversation.followed_for > contexts._ITEM_AGE
+    is_history = summary.by == BUILT_IN and conversation.followed_for > contexts.ITEM_AGE
     layers = {
         _update_channel: is_on("channel_context") and not is_history,
         _update_active: is_on("active_context") and is_private and not is_history,

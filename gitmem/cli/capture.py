@@ -86,7 +86,7 @@ def backfill(
 def commit() -> None:
     """Commit what people and agents changed in the memory files."""
     memory = open_memory()
-    paths = write(memory, lambda change: [path for edit in change.drafts for path in edit.files])
+    paths = write(memory, lambda change: sorted(change.written))
     print(f"Committed {', '.join(paths)}." if paths else "Nothing to commit.")
     for check in outside.health(memory):
         warn(check.text)

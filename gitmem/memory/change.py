@@ -1,15 +1,19 @@
-"""Commits in the making. Nothing here reaches git or the disk; `write` lands it."""
+"""Commits in the making. Nothing here moves a ref or touches a working file; `write` lands it."""
 
 import codecs
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 
 from gitmem.errors import GitmemError
 from gitmem.files import layout, ledger, trailers
 from gitmem.files.text import decode, is_utf8, printable
 from gitmem.memory.memory import Memory
+from gitmem.store import commits
 from gitmem.store.commits import Draft
 from gitmem.store.graph import Edit
+
+_MOST_DRAFTS = 48
+_MOST_HELD_BYTES = 24 * 2**20  # each draft holds whole files
 
 
 class Change:
@@ -20,24 +24,33 @@ class Change:
         self.start = head  # where the branch stands
         self.head = head
         self.moved: list[str] = []  # the paths at which `head` differs from `start`
-        self.drafts: list[Draft] = []
+        self.drafts: list[Draft] = []  # not handed to git yet
+        self.written: set[str] = set()  # by any of the commits
+        self._stored: Callable[[], str] | None = None  # waits for the last commit handed over
         self.before: dict[str, bytes | None] = {}  # of each path whose working file must follow
         self._files: dict[str, bytes | None] = {}
         self._uncommitted: dict[str, bytes | None] = {}
+        self._held = 0  # bytes in `drafts`
         self._ignored: set[str] = set()
         self._editable: set[str] = set()
 
     def data(self, path: str) -> bytes | None:
         if path not in self._files:
-            content = self.memory.git.blob(self.head, path)
-            if content is None and not path.startswith(".gitmem/"):
-                self.memory.path(path)
-                if self.memory.git.ignored([path]):  # written, but never committed
-                    self._ignored.add(path)
-                    content = self.memory.read(path)
-                    content = content and self.memory.redact_bytes(content)
-            self._files[path] = content
+            self.load({path})
         return self._files[path]
+
+    def load(self, paths: set[str]) -> None:
+        """Read ahead. Asking about ignore rules starts git, so new files had best share a call."""
+        memory = self.memory
+        found = {path: memory.git.blob(self.head, path) for path in paths.difference(self._files)}
+        new = [path for path in found if found[path] is None and not path.startswith(".gitmem/")]
+        for path in new:
+            memory.path(path)
+        for path in memory.git.ignored(new) if new else []:  # written, but never committed
+            self._ignored.add(path)
+            content = memory.read(path)
+            found[path] = content and memory.redact_bytes(content)
+        self._files |= found
 
     def text(self, path: str) -> str | None:
         """With plain line ends and no byte-order mark; `replace` puts both back."""
@@ -133,7 +146,21 @@ class Change:
         fields += [("channel", channel) for channel in channels]
         message = trailers.render(redact(subject), redact(body), [*fields, *extra])
         self.drafts.append(Draft(message, actor, files, list(merges)))
+        self.written.update(files)
+        self._held += sum(len(content) for content in files.values() if content)
         return True
+
+    def store_ahead(self) -> None:
+        """Once there are many drafts, let git store them while the edit goes on."""
+        if len(self.drafts) >= _MOST_DRAFTS or self._held > _MOST_HELD_BYTES:
+            parent = self._stored() if self._stored else self.head
+            self._stored = commits.build_in_background(self.memory.git, parent, self.drafts)
+            self.drafts, self._held = [], 0
+
+    def store(self) -> str | None:
+        """Store the rest, and return the last commit. Only `write` calls this."""
+        parent = self._stored() if self._stored else self.head
+        return commits.build(self.memory.git, parent, self.drafts) if self.drafts else parent
 
     def _set(self, path: str, content: bytes | None) -> None:
         old = self.data(path)

@@ -25,7 +25,7 @@ SECTIONS = {
 _OTHER_NAMES = {"start": "in-progress", "block": "blocked", "done": "completed"}
 _LONGEST_ITEM = 1_000
 _MOST_ITEMS = 15  # in one section, of those that age
-_ITEM_AGE = timedelta(days=14)
+ITEM_AGE = timedelta(days=14)
 _COMPLETED_AGE = timedelta(days=3)
 
 
@@ -131,7 +131,7 @@ def without_aged(text: str, now: datetime) -> str:
     aged = []
     for time, block in sorted(dated, key=lambda pair: pair[0], reverse=True):
         seen[block.heading] = seen.get(block.heading, 0) + 1
-        limit = _COMPLETED_AGE if block.heading == context.COMPLETED else _ITEM_AGE
+        limit = _COMPLETED_AGE if block.heading == context.COMPLETED else ITEM_AGE
         if seen[block.heading] > _MOST_ITEMS or now - time > limit:
             aged.append(block)
     return markdown.remove(text, aged)

@@ -112,11 +112,10 @@ def _land(change: Change, staging: Staging, unstaged: list[str]) -> bool:
     memory, git = change.memory, change.memory.git
     if not (change.drafts or change.before or change.head != change.start):
         return True
-    written = {path for draft in change.drafts for path in draft.files}
-    _refuse_filters(git, written)
-    commit = commits.build(git, change.head, change.drafts) if change.drafts else change.head
+    _refuse_filters(git, change.written)
+    commit = change.store()
     assert commit
-    paths = sorted(written.union(unstaged, change.moved))
+    paths = sorted(change.written.union(unstaged, change.moved))
     files = {path: (before, change.data(path)) for path, before in change.before.items()}
     journal = Journal(commit, files, paths)
     journal.save(memory)

@@ -3,13 +3,15 @@
 import os
 import re
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from gitmem.store.git import Blob, Git, GitError
 
 SCRATCH_REF = b"refs/gitmem/building"
+# Git unpacks so small a pack at once, so compressing it well would be wasted.
+_IMPORT = ("-c", "pack.compression=1", "fast-import", "--quiet", "--done")
 
 
 @dataclass
@@ -22,9 +24,12 @@ class Draft:
 
 def build(git: Git, parent: str | None, drafts: Sequence[Draft]) -> str:
     """Store the drafts as a chain of commits that no ref points to yet, and return the last."""
-    # Git unpacks so small a pack at once, so compressing it well would be wasted.
-    command = ("-c", "pack.compression=1", "fast-import", "--quiet", "--done")
-    return git.feed(*command, chunks=_stream(parent, drafts)).decode().strip()
+    return git.feed(*_IMPORT, chunks=_stream(parent, drafts)).decode().strip()
+
+
+def build_in_background(git: Git, parent: str | None, drafts: Sequence[Draft]) -> Callable[[], str]:
+    output = git.feed_in_background(*_IMPORT, chunks=_stream(parent, drafts))
+    return lambda: output().decode().strip()
 
 
 def _stream(parent: str | None, drafts: Sequence[Draft]) -> Iterator[bytes]:

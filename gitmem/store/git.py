@@ -4,11 +4,11 @@ import os
 import signal
 import subprocess
 import weakref
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from gitmem.errors import GitmemError
 from gitmem.store import wreckage
@@ -70,7 +70,11 @@ class Git:
         self.root = root
 
     def start(
-        self, *args: str, env: Mapping[str, str] | None = None, streams: int = subprocess.PIPE
+        self,
+        *args: str,
+        env: Mapping[str, str] | None = None,
+        streams: int = subprocess.PIPE,
+        stdin: IO[bytes] | None = None,
     ) -> "subprocess.Popen[bytes]":
         """Git gets a session of its own, so killing gitmem never leaves one of git's locks."""
         options = [word for setting in _CONFIG for word in ("-c", setting)]
@@ -78,7 +82,7 @@ class Git:
         try:
             return subprocess.Popen(
                 ["git", "-C", self.root, *options, *args],
-                stdin=streams,
+                stdin=stdin or streams,
                 stdout=streams,
                 stderr=streams,
                 env={**inherited, "LC_ALL": "C", "GIT_TERMINAL_PROMPT": "0", **(env or {})},
@@ -121,10 +125,16 @@ class Git:
             assert process.stdin
             with suppress(BrokenPipeError):  # its exit status says why
                 process.stdin.writelines(chunks)
-            stdout, stderr = process.communicate()
-        if process.returncode:
-            raise GitError(_name(args), process.returncode, stderr, stdout)
-        return stdout
+            return _output(process, args)
+
+    def feed_in_background(self, *args: str, chunks: Iterable[bytes]) -> Callable[[], bytes]:
+        """Returns at once, with a function that waits for the output."""
+        from tempfile import TemporaryFile
+
+        with TemporaryFile(dir=self.folder) as spool:
+            spool.writelines(chunks)
+            spool.seek(0)
+            return partial(_output, self.start(*args, stdin=spool), args)
 
     def _outwait(self, error: GitError, remote: Path | None) -> bool:
         own = self.root / self.text("rev-parse", "--git-common-dir")
@@ -237,6 +247,13 @@ def _listing(paths: Iterable[str]) -> bytes:
 
 def _name(args: Iterable[str]) -> str:
     return next(word for word in args if word[:1] != "-" and "=" not in word)
+
+
+def _output(process: "subprocess.Popen[bytes]", args: Iterable[str]) -> bytes:
+    stdout, stderr = process.communicate()
+    if process.returncode:
+        raise GitError(_name(args), process.returncode, stderr, stdout)
+    return stdout
 
 
 def _outlast(
