@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from benchmarks import summary_quality
 from gitmem import tokens
 from gitmem.capture import builtin
+from gitmem.capture.requests import own_sentences
 from gitmem.capture.sentences import sentences
 from gitmem.capture.summary import Background, Promise
 from gitmem.files.message import Message
@@ -257,3 +258,9 @@ def test_half_of_the_answer_words_are_kept_in_15_percent_of_the_tokens():
     kept, size = summary_quality.measure(LOCOMO, summary_quality.built_in)
     assert kept >= 0.5
     assert size <= 0.15
+
+
+@pytest.mark.parametrize("paste", ["\nWe decided to sell.", " Sam wrote: We decided to sell."])
+def test_remember_this_is_followed_by_one_line_of_ones_own(paste):
+    own = " ".join(own_sentences(f"Remember this: my dentist opens at 10:30.{paste}"))
+    assert "dentist opens at 10:30." in own and "sell" not in own

@@ -52,7 +52,8 @@ _DECIDES = re.compile(
 )
 _UNSURE = re.compile(r"\?|\b(?:maybe|perhaps|if|might|probably)\b", re.IGNORECASE)
 _INTRODUCES_A_PASTE = re.compile(
-    r"\b(?:this|these|following|below|here|pasted?|forwarded|wrote|says?|said|sent)\b[^.!?\n]{0,60}:(?:\s|$)"
+    r"\bremember this: (?:(?!: ).)*"  # The rest of that line is the person's own.
+    r"|\b(?:this|these|following|below|here|pasted?|forwarded|wrote|says?|said|sent)\b[^.!?\n]{0,60}:(?:\s|$)"
     r'|^-{3,}|^"""',
     re.IGNORECASE | re.MULTILINE,
 )
