@@ -3,6 +3,7 @@
 The corpus, the notes and LoCoMo are read from ../shared. The cases in secret_cases/ were written
 and labelled by a model that had seen neither the rules nor the corpus. In them, ⟦…⟧ marks a
 secret, and a template such as «a32» becomes random characters when the benchmark runs.
+The seventh was written with the rules in view, to look for what they miss.
 The rules were improved on the "tuned" files, so only an "unseen" file estimates real accuracy.
 Rename it once a rule has been changed to fit it.
 """

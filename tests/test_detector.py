@@ -1,6 +1,7 @@
 """The secrets detector. Credentials are built when the tests run, so none is ever committed."""
 
 import codecs
+import cProfile
 import json
 import random
 import string
@@ -87,6 +88,18 @@ SECRETS = [
     "シークレットは ⟦«h32»⟧ です",
     "PINは⟦7«d3»⟧です",
     "The key safe is by the gate and the code is ⟦7«d3»⟧.",
+    "Your login code is ⟦8«d5»⟧.",
+    "Der Garagencode ist ⟦7«d3»⟧",
+    "Код подтверждения ⟦8«d5»⟧",
+    "pin no. ⟦7-2-9-«d1»⟧",
+    "密码：⟦ｈａｎａ１２３４⟧",
+    "password: ⟦Fakenews4«d1»!⟧",
+    "the password is ⟦Sunny.Days.Ahead⟧",
+    "it has a passphrase, ⟦copper lantern walrus soup⟧",
+    "seed: ⟦Ripple Oak Vendor Mimic Salad Torch Gravity Noble Exit Humble Canyon Twin⟧",
+    "see ⟦glpat-" + "ZylQlweE_iI_gEfpi-rq⟧",
+    'site,user,password,note\n"a, b",ana,⟦«w7»x⟧,"one\ntwo"\nnas,bo,⟦«w7»x⟧,\n',
+    "- | site | user | password |\n  |---|---|---|\n  | tv | bo | ⟦«w7»x⟧ |",
 ]
 HEADER = "14:30:05 +0100 [user] Mara | agent:main:cron:«uuid» | «h16»"
 OWN_TEXT = [
@@ -141,6 +154,9 @@ HARMLESS = [
     "my API key fails, request id «h32»",
     "secret_version: «h32»",
     "the zip code for the office is 94110",
+    "Der Fehlercode ist 4031, the barcode is 50123456 and the time code is 0130",
+    "The login code is 1500 lines long",
+    "password: yourpassword123",
 ]
 
 
@@ -289,9 +305,23 @@ def test_json_stays_valid():
         assert redacted[1]["pin"].startswith("[REDACTED:")
 
 
-@pytest.mark.parametrize("unit", secret_detection.HOSTILE)
-def test_a_token_is_found_after_a_hostile_line(unit):
-    assert TOKEN not in redact(unit * (20_000 // len(unit)) + " " + TOKEN)
+def calls_to_redact(unit, size):
+    with cProfile.Profile() as profile:
+        redacted = redact(unit * (size // len(unit)) + " " + TOKEN)
+    assert TOKEN not in redacted
+    return sum(entry.callcount for entry in profile.getstats())
+
+
+def hostile_units():
+    rng = random.Random(3)
+    pairs = ["".join(rng.sample(secret_detection.HOSTILE, 2)) for _ in range(30)]
+    return secret_detection.HOSTILE + pairs
+
+
+@pytest.mark.parametrize("unit", hostile_units())
+def test_a_hostile_line_hides_no_token_and_takes_linear_work(unit):
+    """Calls are counted, which leaves out backtracking. The benchmark times that."""
+    assert calls_to_redact(unit, 6000) < 6 * calls_to_redact(unit, 1500)
 
 
 def run_python(code, text):

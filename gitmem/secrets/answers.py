@@ -13,8 +13,9 @@ _WHAT_IS = r"(?i)\bwhat(?:'s| is| was) (?:the|your)\b[\w -]{0,20}$"
 _LEAD = (
     r"\n\s*(?:```\w*\s+)?(?:[-*>] |\d\d?[.)] )?"  # a fence, a bullet
     r"(?:(?:[A-Z]\w+|user|assistant): )?"  # a speaker
-    r"(?i:(?:sure|ok|yes|yeah|here)[,:]? )?(?i:it'?s |it is |try |use )?"
+    r"(?i:(?:sure|ok|oh|yes|yeah|here)[,:]? )?(?i:it'?s |it is |try |use )?"
 )
+_POINTS_DOWN = (":", "：", "**", ": |", ">-", "below", "below.")
 _MOST_LINES = 20
 
 
@@ -24,8 +25,8 @@ def answers(page: Page, label: Label, limit: int) -> Iterator[Value]:
         return
     before, after = page.before(label.start, 80), page.text[label.end : position].strip()
     asks = "?" in after or "？" in after or not _REQUESTS.isdisjoint(before.lower().split())
-    is_command = before.startswith(("$ ", "# cat "))
-    if not (asks or is_command or not after or after.endswith((":", "：", "**", ": |", ">-"))):
+    is_command = before.lstrip(" ->").startswith(("$ ", "# cat "))
+    if not (asks or is_command or not after or after.endswith(_POINTS_DOWN)):
         return
     if regex(_CODE).search(f"{before} {after}"):
         return

@@ -107,8 +107,16 @@ def _label(page: Page, word: str, start: int, end: int) -> Label | None:
 
 
 def _is_compound(before: str, word: str) -> bool:
-    """As "accesskey" is, and "monkey" is not."""
+    """As "accesskey" and "Garagencode" are, and "monkey" and "barcode" are not."""
+    if word == "code":
+        return not words.CODE_QUALIFIERS.isdisjoint(_first_half(before))
     return word == "key" and name_parts(before[-24:])[-1] in words.KEY_QUALIFIERS
+
+
+def _first_half(before: str) -> set[str]:
+    """The word that a label is joined to, with and without the letter that may link the two."""
+    half = regex(r"\W").split(before.lower())[-1]
+    return {half, half.removesuffix("n"), half.removesuffix("s")}
 
 
 def _is_harmless(word: str, qualifiers: list[str], before: str, after: str) -> bool:
@@ -154,9 +162,12 @@ def _kind(word: str, qualifiers: list[str], before: str, after: str) -> str | No
 
 def _opens_something(qualifiers: list[str], before: str, after: str) -> bool:
     """As in "door code", "the code for the safe" and "the safe is locked, the code is"."""
-    named = set(qualifiers)
+    named = {*qualifiers, "".join(qualifiers), *_first_half(before)}
+    following = regex(r"\w+").findall(after.lower())
     if regex(_FOR).match(after):
-        named.update(regex(r"\w+").findall(after.lower()))
-    if qualifiers[1] in ("the", "der", "le", "el", "o", ""):
+        named.update(following)
+    elif after.startswith(" "):  # code secret, код подтверждения
+        named.update(following[:1])
+    if qualifiers[1] in ("the", "a", "der", "le", "el", "o", ""):
         named |= set(regex(r"\w+").findall(before.lower())) - words.VAGUE_QUALIFIERS
     return qualifiers[1] not in words.OTHER_CODES and not words.CODE_QUALIFIERS.isdisjoint(named)

@@ -24,6 +24,7 @@ _OUTLINE = bytes(_CLASS_OF.get(byte, 32) for byte in range(256))
 _OWN = r"\d\d:\d\d:\d\d [+-]\d{4} \[[^\n]*|<!-- gitmem [^>\n]*"
 _BREAK = rf"\n\r?\n|\n---|\n[-*#]+ |-->|\| [\da-f]{{16}}\r?\n|{_OWN}"
 _ESCAPE = r"\\(?<!\\\\)\\*+(?:[nrt]|u001b\[[\d;]{0,20}m|u[\da-fA-F]{4})"
+_FULL_WIDTH = "[０-９Ａ-Ｚａ-ｚ]"  # as East Asian keyboards type them
 _ACCOUNT = r"(?:user|login|mail|wifi|ssid|network).*(?:[,/] |\n\s*| with )$"
 _SLICE = 1 << 16
 _LONGEST_WORD = 32
@@ -110,13 +111,18 @@ def _foreign(words: frozenset[str]) -> dict[int, list[tuple[str, bytes]]]:
 
 
 def _mask(text: str) -> str:
-    """Blank out markers, escapes and colour codes, so that no finding starts or ends in one."""
+    """Blank out markers, escapes and colour codes, so that no finding starts or ends in one.
+
+    Wide letters become plain ones. Every character keeps its place.
+    """
     if "[REDACTED:" in text:
         text = regex(MARKER).sub(lambda match: REDACTED * len(match[0]), text)
     if "\\" in text:
         text = regex(_ESCAPE).sub(_blank_escape, text)
     if "\x1b" in text:
         text = regex(r"\x1b\[[\d;]{0,20}m").sub(lambda match: " " * len(match[0]), text)
+    if not text.isascii():
+        text = regex(_FULL_WIDTH).sub(lambda match: chr(ord(match[0]) - 0xFEE0), text)
     return text.replace("\ufeff", " ")
 
 

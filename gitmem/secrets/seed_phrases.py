@@ -12,8 +12,12 @@ _GRAMMAR = (
     "|does|did|could|should|would|than|these|those|after|while"
 )
 _WORD = rf"(?!(?:{_GRAMMAR})\b)[a-z]{{3,8}}\b"
+_CAPITALISED = rf"(?!(?i:{_GRAMMAR})\b)[A-Z][A-Za-z]{{2,7}}\b"
 _GAP = r",?\s{1,4}(?:\d\d?[.)] ?)?"
-_PHRASE = rf"(?<![\w'-]){_WORD}(?:{_GAP}{_WORD}){{11,25}}+"
+_PHRASE = (
+    rf"(?<![\w'-])(?:(?:{_WORD}|{_CAPITALISED})(?:{_GAP}{_WORD}){{11,25}}+"
+    rf"|{_CAPITALISED}(?:{_GAP}{_CAPITALISED}){{11,25}}+)"
+)
 _REACH = 100
 _LONGEST = 500
 
@@ -25,9 +29,9 @@ def seed_phrase(page: Page, label: Label, limit: int) -> Iterator[Value]:
     for phrase in regex(_PHRASE).finditer(page.text, start, label.end + _REACH + _LONGEST):
         # A label such as "seed" is a short word too, and no part of a phrase that follows it.
         first = label.end if 0 <= label.start - phrase.start() < 16 else phrase.start()
-        parts = regex(r"[a-z]+").findall(page.text, first, phrase.end())
+        parts = regex(r"[a-z]+").findall(page.lower, first, phrase.end())
         inflected = sum(part.endswith(("ed", "s", "ing")) for part in parts)
         if first - label.end > _REACH or len(parts) < 12 or inflected * 4 > len(parts):
             continue
-        for line in regex(r"[a-z][^\r\n]*(?<=[a-z])").finditer(page.text, first, phrase.end()):
+        for line in regex(r"(?i)[a-z][^\r\n]*(?<=[a-z])").finditer(page.text, first, phrase.end()):
             yield Value(line.start(), line[0], quoted=False)

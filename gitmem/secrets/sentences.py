@@ -29,6 +29,12 @@ _BACK_LINKS = (" is ", " as ", "that's ", " ist ", " es ", " est ", " for ", "<-
 _ARTICLE = r" ?\S+ (?:the|my|our|your|his|her|mein|das|mi|la|le|mon) |<| as \w*$"
 _PREPOSITIONS = ("for", "on", "of", "in", "at", "by", "für")
 _GOING_ON = (" so ", " and ", " but ", " if ", " now", " btw", " with a ", " all ")
+_NUMBER = r"(?i)#|[ -](?:no|nr|number|nummer)\b\.?"
+# Anywhere but after "the password is", these are names and dates.
+_PERSONAL = (
+    r"[A-Z][a-z]{2,}(?:[_.][A-Z][a-z]+)+|[A-Z][a-z]{3,}\d{4}|[A-Za-z]{4,}<3"
+    r"|\d\d?[./-]\d\d?[./-]\d{2,4}"
+)
 _WORD = r"[!-~ª-ӿ“«„「]+|\S"
 _MORE_THAN_WORDS = r"\d|[a-z][A-Z]|[\w+/-]{16}"
 _LETTERED_CODE = r"[A-Z]?\d{4,6}[A-Z]|[A-Z]\d{4,6}|\w{4,6}(?:-\w{4,6})+"
@@ -56,6 +62,8 @@ class _Place(NamedTuple):
 def said_after(page: Page, label: Label, limit: int) -> Iterator[Value]:
     text, position = page.text, label.end
     end = min(limit, page.line_end(position, 24 if label.ambiguous else _REACH))
+    if label.kind == "pin" and (number := regex(_NUMBER).match(text, position)):
+        position = number.end()
     if label.kind != "password" and not regex(_MORE_THAN_WORDS).search(text, position, end + 16):
         return
     judge = {"password": _password, "pin": _pin}.get(label.kind, _token)
@@ -66,6 +74,8 @@ def said_after(page: Page, label: Label, limit: int) -> Iterator[Value]:
             if word[0].endswith("Id:"):
                 return
             place = _Place(":" if word[0].endswith((":", "=", "'s")) else "?", 0)
+            if word[0] == "," and (phrase := _phrase_set_off(page, label, position + 1)):
+                yield phrase
             continue
         is_prose = not place.direct and _is_plain(word[0]) and not regex(GROUPS).match(text, start)
         value = None if is_prose else read_value(text, start + word[0].startswith("("))
@@ -76,6 +86,12 @@ def said_after(page: Page, label: Label, limit: int) -> Iterator[Value]:
             return
         # Scripts that are read letter by letter here would use up the count at once.
         place = _Place(word[0].lower(), place.words_between + (word[0][0] < "\u0500"))
+
+
+def _phrase_set_off(page: Page, label: Label, start: int) -> Value | None:
+    """As in "it has a passphrase, oak tiger lamp river"."""
+    phrase = read_phrase(page.text, start) if label.word == "passphrase" else None
+    return phrase if phrase and ends_clause(page.text, phrase.end) else None
 
 
 def _is_plain(word: str) -> bool:
@@ -146,6 +162,9 @@ def _password(page: Page, label: Label, value: Value, place: _Place) -> Value | 
     is_subject = page.text.startswith((" is ", " was "), value.after)
     if not place.direct or is_subject or place.words_between > (1 if label.ambiguous else 11):
         return None
+    is_outright = place.stated and place.words_between < 2 and not label.ambiguous
+    if is_outright and regex(_PERSONAL).fullmatch(value.text):
+        return None if shapes.is_placeholder(value.text) else value
     if shapes.is_password_like(value.text):
         is_name = bool(regex(r"[\w-]+[=:/]").match(value.text)) or shapes.is_hex(value.text)
         is_flag = not place.previous and page.before(label.start, 2) == "--"

@@ -31,6 +31,8 @@ _REFERENCE = (
 )
 _DOTTED_TOKEN = r"\w+\.(?=[a-z]*\d+[a-z]+\d)[a-z\d]{16,}"
 _DOTTED_PASSWORD = r"[A-Za-z.]+\.?\d\d+[!?]?$|[A-Z][a-z]+\.[A-Za-z]+\d[!?]?$"
+# "Fakenews12!" holds a placeholder's word, but nobody numbers a placeholder other than by 123.
+_CHOSEN = r"(?i)(?!.*(?:xxx|123|000|passw))[a-z]+\d{2,4}[!?]?"
 _NUMBERED = r"\d\d$|\w_\w+_\d$|^[A-Z][a-z]+_\w*[a-z]\d$"
 _BIT_WIDTH = r"\D(?:16|32|64|128|256|512)$"
 _FIGURE = (
@@ -109,6 +111,8 @@ def is_opaque(value: str, shortest: int) -> bool:
 
 
 def is_placeholder(value: str) -> bool:
+    if regex(_CHOSEN).fullmatch(value):
+        return False
     lower = value.lower()
     return REDACTED in value or any(part in lower for part in words.PLACEHOLDER_PARTS)
 

@@ -11,9 +11,9 @@ _LONGEST_QUOTED = 300
 # A bare value ends at a space, a quote, a script without spaces, a tag or the next name=value.
 _BARE = r"[!#-_a-~ª-ӿ]{1,4096}"
 _AFTER_BARE = r"</|[;,&][A-Za-z_ ]{3,30}="
-_UNIT = r" ?(?:char(?:acter)?|bit|byte|digit|time|day|second|minute|hour|iteration|round)s?\b"
-_PIN = r"(?!\d{4}-\d\d-\d\d$)(?:[#*]?\d{3,12}[#*]?|\d{2,6}(?:[ -]\d{2,6}){1,7})"
-_DIGITS = r"[#*]?\d{2,12}(?:[ -]\d{2,6}){0,7}+[#*]?"
+_UNIT = r" ?(?:char(?:acter)?|bit|byte|digit|time|day|second|minute|hour|iteration|round|line)s?\b"
+_PIN = r"(?!\d{4}-\d\d-\d\d$)(?:[#*]?\d{3,12}[#*]?|\d{1,6}(?:[ -]\d{1,6}){1,7})"
+_DIGITS = r"[#*]?(?:\d{2,12}(?:[ -]\d{2,6}){0,7}+|\d(?:[ -]\d){3,7}+)[#*]?"
 _NUMBER_GOES_ON = r"[\d_%A-Za-z]|[.,:/-]\d|[位桁号자年円원元]"
 # In JSON, a quote before punctuation ends a string, and what lies between two strings is no value.
 _END_OF_STRING = r'(?<!\\)(?:\\\\)*"\s*[,:}\]]'

@@ -56,6 +56,7 @@ _PATTERNS = {
 _CONFIRMED = [(kind, tuple(row[0].split()), row[1]) for kind, row in _DETECT_SECRETS.items()]
 _OWN = [(kind, tuple(prefixes.split())) for kind, prefixes in PREFIXES.items()]
 _ANY_PREFIX = tuple(prefix for row in (*_CONFIRMED, *_OWN) for prefix in row[1])
+_UNMISTAKABLE = tuple(prefix for prefix in _ANY_PREFIX if not prefix.isalnum())
 
 # Unknown vendors put one of these in front of the random part.
 _SECRET_PREFIXES = word_set("sk rk key api apikey pat tok token secret sec live auth priv")
@@ -102,7 +103,7 @@ def _has_random_part(token: str) -> bool:
 
 def _confirms(plugin: str, token: str) -> bool:
     # Short prefixes also start names such as SKIP_SLOW_TESTS, which are not worth the import.
-    is_name = token[:4].isalnum() and shapes.is_wordy(token) and not token.isalnum()
+    is_name = not token.isalnum() and not token.startswith(_UNMISTAKABLE) and shapes.is_wordy(token)
     return not is_name and any(pattern.match(token) for pattern in _denylist(plugin))
 
 

@@ -16,12 +16,12 @@ LABELS = {
         পাসওয়ার্ড கடவுச்சொல் گذرواژه پسورد باسورد باسوورد pswd passwrd pasword
         paswoord passwörter contraseñas senhas hasła parool slaptažodis lykilorð laluan
         contra passordet salasanani salasanan sandinya passwordnya adgangskoden kodeordet
-        hesla rcon
+        hesla rcon hasłem heslem jelszavam jelszót lozinku lozinkom κωδικος κωδικό passowrd
     """),
     "pin": word_set("""
         pin pincode puk cvv cvc otp code codes combination combo geheimzahl código codice
         kod kode pinkod pinkode toegangscode zugangscode türcode digicode keypad lockbox
-        padlock keysafe disarm пин код 暗証番号 验证码
+        padlock keysafe disarm пин код 暗証番号 验证码 驗證碼 認証コード 確認コード 인증번호
     """),
     "secret": word_set("""
         salt secret secrets secreto secreta secrète segredo segreto geheimnis sekret секрет
@@ -61,7 +61,7 @@ HARMLESS_AFTER = {
 CODES = word_set("code codes combination combo código codice код kod kode")
 
 # These also count inside a longer name: PGPASSWORD, clientSecret, WLAN-Passwort.
-STEMS = ("pass", "pw", "key", "token", "secret", "pin")
+STEMS = ("pass", "pw", "key", "token", "secret", "pin", "code", "wachtwoord")
 
 # May follow a label within a name: API_KEY_PROD. Any other ending names something else.
 NAME_ENDINGS = word_set("""
@@ -86,11 +86,16 @@ CODE_QUALIFIERS = word_set("""
     keysafe shed lift elevator cabinet suitcase intercom coffre cadenas portail
     schlüsselkasten schloss tür haustür tresor alarmanlage cofre portão porta candado fuerte
     cancello allarme cassaforte deur kluis drzwi bramy domofonu dörren двери домофона сейфа
-    подъезда замка
+    подъезда замка login sms otp onetime authentication authenticator texted secret verificación
+    verificação vérification verifica verificatie bestätigung sicherheit anmelde handy
+    подтверждения
 """)
 
 # These are so common that they count only next to "code".
-VAGUE_QUALIFIERS = word_set("phone card office box front access security entry pass verification")
+VAGUE_QUALIFIERS = word_set("""
+    phone card office box front access security entry pass verification login
+    authentication secret handy
+""")
 OTHER_CODES = word_set("zip area postal post error status exit promo discount country dress sort")
 
 # Say that a token, key or random string is no credential.
