@@ -10,10 +10,10 @@ jobs:
       GITMEM_SOURCE: @SOURCE@
       GITMEM_SOURCE_OVERRIDE: ${{ vars.GITMEM_SOURCE }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           fetch-depth: 0
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - name: Install gitmem

@@ -103,6 +103,16 @@ def test_history_includes_removed_files_and_messages(memory):
     ]
 
 
+def test_history_finds_a_row_added_far_below_its_header(memory):
+    table = "| site | user | password |\n|---|---|---|\n" + "| nas | ana | none |\n" * 60
+    for text in (table, f"{table}| tv | bo | marma" + "lade |\n"):
+        memory.write("logins.md", text)
+        memory.git("add", "logins.md")
+        memory.git("commit", "--no-verify", "-m", "Add")
+    found = memory.json("scan", "--history", status=1)
+    assert [(leak["path"], leak["line"]) for leak in found] == [("logins.md", 63)]
+
+
 def test_the_installed_ci_files_catch_what_skipped_the_hook(memory):
     memory.run("install", "ci")
     memory.assert_clean()

@@ -24,7 +24,7 @@ def install(memory: Memory, dry_run: bool) -> list[str]:
         for path, name in _FILES.items():
             existing = memory.read(path)
             if existing is None:
-                change.replace(path, template(name).replace("@SOURCE@", json.dumps(_source())))
+                change.replace(path, template(name).replace("@SOURCE@", json.dumps(source())))
                 written.append(path)
             elif b"gitmem" not in existing:
                 raise GitmemError(f"{path} exists, and is left alone. Add to it:\n{template(name)}")
@@ -34,7 +34,7 @@ def install(memory: Memory, dry_run: bool) -> list[str]:
     return edit(rehearse(memory)) if dry_run else write(memory, edit)
 
 
-def _source() -> str:
+def source() -> str:
     """The git URL that this gitmem was installed from, if others can reach it.
 
     The name on PyPI is a stranger's, so there is no default.

@@ -14,11 +14,11 @@ from gitmem.store.disk import write_atomically
 
 _SIGNATURE = b"# gitmem: "
 _EARLIER = "pre-commit.before-gitmem"
-_OTHER_HOOKS = (
-    *("applypatch-msg", "pre-applypatch", "post-applypatch", "pre-merge-commit", "commit-msg"),
-    *("prepare-commit-msg", "post-commit", "pre-rebase", "post-checkout", "post-merge"),
-    *("pre-push", "post-rewrite", "pre-auto-gc", "reference-transaction", "sendemail-validate"),
-)
+_OTHER_HOOKS = """
+    applypatch-msg pre-applypatch post-applypatch pre-merge-commit commit-msg prepare-commit-msg
+    post-commit pre-rebase post-checkout post-merge pre-push post-rewrite pre-auto-gc
+    reference-transaction sendemail-validate
+"""
 
 
 def command() -> list[str]:
@@ -42,7 +42,7 @@ def install(memory: Memory) -> None:
     if configured != relays:
         memory.settings.store_locally(hooks_path=configured)
     earlier = memory.settings.local.get("hooks_path", str(own))
-    for name in _OTHER_HOOKS:
+    for name in _OTHER_HOOKS.split():
         hook_path = shlex.quote(f"{earlier}/{name}")
         relay = f'#!/bin/sh\nif [ -x {hook_path} ]; then exec {hook_path} "$@"; fi\n'
         _write(memory.root / relays / name, relay)

@@ -12,6 +12,12 @@ from gitmem.store.disk import write_atomically
 from gitmem.store.git import Git
 
 FILE_NAME, COMMIT_MESSAGE = 0, "(commit message)"
+_LOG_OPTIONS = """
+    --reverse --topo-order --root --diff-merges=first-parent --raw -z --no-abbrev --no-renames
+    --format=%x00%x00%H%n%B
+"""
+# What starts a paragraph, a message, a list item or a record. No table runs across one.
+_BLOCK_STARTS = ("\n\n", "\n\r\n", "\n---\n", "\n- ", "\n{")
 
 
 class Leak(NamedTuple):
@@ -74,18 +80,7 @@ def in_commits(git: Git, allowed: Set[str], *revisions: str) -> Iterator[Leak]:
 
     Each value is reported once for each file, where it first appears.
     """
-    log = git.run(
-        *(
-            "log",
-            "--reverse",
-            "--topo-order",
-            "--root",
-            "--diff-merges=first-parent",
-            "--raw",
-            "-z",
-        ),
-        *("--no-abbrev", "--no-renames", "--format=%x00%x00%H%n%B", *revisions, "--"),
-    )
+    log = git.run("log", *_LOG_OPTIONS.split(), *revisions, "--")
     reported: set[tuple[str, str]] = set()
     latest: dict[str, str] = {}  # the text of recently seen files, since most only grow
     for record in filter(None, (part.strip("\0") for part in os.fsdecode(log).split("\0\0"))):
@@ -107,10 +102,11 @@ def in_commits(git: Git, allowed: Set[str], *revisions: str) -> Iterator[Leak]:
 
 
 def _is_clean_addition(old: str, new: str, allowed: Set[str]) -> bool:
-    """Some of the old text is scanned again, since it may name what follows."""
+    """The last of the old text is scanned again, in whole blocks: it may name what follows."""
     if not old or not new.startswith(old):
         return False
-    return not secrets.find(new[old.rfind("\n", 0, max(len(old) - 400, 0)) + 1 :], allowed)
+    start = max(old.rfind(mark, 0, max(len(old) - 400, 0)) for mark in _BLOCK_STARTS) + 1
+    return not secrets.find(new[start:], allowed)
 
 
 def _written(fields: list[str]) -> Iterator[tuple[str, str]]:
