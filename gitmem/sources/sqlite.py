@@ -37,6 +37,6 @@ def columns(database: sqlite3.Connection, table: str) -> set[str]:
 
 def _read(path: str, options: str, read: Callable[[sqlite3.Connection], T]) -> T:
     uri = f"{Path(path).absolute().as_uri()}?{options}"
-    with closing(sqlite3.connect(uri, BUSY_SECONDS, uri=True)) as database:
+    with closing(sqlite3.connect(uri, timeout=BUSY_SECONDS, uri=True)) as database:
         database.execute("BEGIN")
         return read(database)
