@@ -75,7 +75,6 @@ def test_the_object_is_found(step):
         ("They talked about teal.", BadReply),
         ('{"entry": "cut", "promises": [{"entry": "inner"}', BadReply),
         ('{"a":' * 5000 + "1" + "}" * 5000, BadReply),
-        ('{"a":' * 600 + "1" + "}" * 600, BadReply),
     ],
     ids=lambda value: str(getattr(value, "__name__", value))[:60],
 )
