@@ -131,6 +131,10 @@ class TaskFile:
         return text + "\n" * self._text.endswith("\n")
 
 
+def urgency(task: Task) -> tuple[bool, int, date]:
+    return task.status == "done", PRIORITIES.index(task.priority), task.due or date.max
+
+
 def _unreadable(cause: object) -> GitmemError:
     return GitmemError(
         f"{layout.TASKS} cannot be read ({cause}), so it is left alone. Repair or remove it."

@@ -5,7 +5,7 @@ from datetime import date, datetime
 from gitmem.errors import GitmemError, UsageError
 from gitmem.files import layout
 from gitmem.files.facts import gist
-from gitmem.files.tasks import DUE, PRIORITIES, STATUSES, Task, TaskFile
+from gitmem.files.tasks import DUE, PRIORITIES, STATUSES, Task, TaskFile, urgency
 from gitmem.files.text import one_line
 from gitmem.memory.audience import Audience
 from gitmem.memory.change import Change
@@ -34,10 +34,6 @@ def listed(memory: Memory, audience: Audience, status: str = "open") -> list[Tas
         if (typed := task.get(*DUE)) and not task.due:
             memory.notices.append(f'Task {task.id} is due "{typed}". Write that as YYYY-MM-DD.')
     return sorted(tasks, key=urgency)
-
-
-def urgency(task: Task) -> tuple[bool, int, date]:
-    return task.status == "done", PRIORITIES.index(task.priority), task.due or date.max
 
 
 def add(

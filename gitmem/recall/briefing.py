@@ -2,8 +2,8 @@
 
 import shlex
 from collections import defaultdict
-from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import NamedTuple
 
 from gitmem.errors import UsageError
 from gitmem.files import disputes, layout
@@ -24,8 +24,7 @@ _NAMED_FILES = 8
 _EMPTY = "Nothing is remembered yet.\n"
 
 
-@dataclass(frozen=True)
-class Wishes:
+class Wishes(NamedTuple):
     budget: int = 4000  # tokens
     days: int = 3
     transcripts: bool = False

@@ -9,11 +9,10 @@ from itertools import chain
 from gitmem.errors import GitmemError
 from gitmem.files import context, layout
 from gitmem.files.items import Item
-from gitmem.files.tasks import Task, TaskFile
+from gitmem.files.tasks import Task, TaskFile, urgency
 from gitmem.files.text import one_line, plural
 from gitmem.memory import topics
 from gitmem.memory.read import View
-from gitmem.memory.tasks import urgency
 from gitmem.recall.fitting import Piece
 from gitmem.recall.recent import by_time, concerns
 

@@ -1,8 +1,9 @@
 """Choose what goes into a briefing: the most wanted first, nothing twice, within the budget."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
+from typing import NamedTuple
 
 from gitmem import tokens
 from gitmem.files.items import Item
@@ -13,8 +14,7 @@ _LEAST_TO_CUT_TO = 40  # tokens; a shorter stump says nothing
 _MISSES = 8  # in a row, after which a section counts as full
 
 
-@dataclass(frozen=True)
-class Piece:
+class Piece(NamedTuple):
     text: str
     label: str = ""  # goes before the text: a time, a speaker
     group: str = ""  # a heading that neighbours share
@@ -110,7 +110,7 @@ class Fitter:
             if at in section.chosen or at in section.repeats:
                 continue
             if not section.verbatim:
-                piece = replace(piece, text=self._said.unsaid(piece.text, piece.item))
+                piece = piece._replace(text=self._said.unsaid(piece.text, piece.item))
             if not piece.text:
                 section.repeats.add(at)
                 continue
@@ -149,7 +149,7 @@ class Fitter:
         text = piece.text
         limit = min(len(text) - 1, int(target * 5))
         while target >= _LEAST_TO_CUT_TO and limit > _LEAST_TO_CUT_TO:
-            cut = replace(piece, text=cut_middle(text, limit), is_cut=True)
+            cut = piece._replace(text=cut_middle(text, limit), is_cut=True)
             if (size := self.size(cut.render())) <= target:
                 return cut
             limit = int(limit * 0.95 * target / size)

@@ -31,7 +31,8 @@ def changes(view: View, since: date, skip: set[str]) -> list[Item]:
 def _changed_paths(view: View, old: str, new: str | None, skip: set[str]) -> list[str]:
     """Notes come last: after a memory was copied, git suspects every file of having changed."""
     command = ("diff-tree", "-r", old, new) if new else ("diff-index", old)
-    listed = view.memory.git.paths(*command, "-z", "--name-status", "--", *layout.PLACES)
+    places = (*layout.PLACES, f":(exclude){layout.TRANSCRIPTS}")
+    listed = view.memory.git.paths(*command, "-z", "--name-status", "--", *places)
     paths = [
         path
         for status, path in zip(listed[::2], listed[1::2], strict=True)

@@ -2,9 +2,8 @@
 
 from gitmem.files import layout, topic
 from gitmem.files.differences import is_date_line
-from gitmem.files.tasks import TaskFile
+from gitmem.files.tasks import TaskFile, urgency
 from gitmem.memory import contexts, topic_display
-from gitmem.memory.tasks import urgency
 from gitmem.memory.topics import glances
 from gitmem.recall.show import Page
 from gitmem.web import rows
