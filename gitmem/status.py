@@ -20,6 +20,7 @@ def _repository(memory: Memory) -> Iterator[Check]:
     if (memory.root / ".env").exists() and memory.git.text("ls-files", "--", ".env"):
         text = ".env is tracked by git, so it is ignored. Run: git rm --cached .env"
         yield Check("Settings", text, "warning")
+    yield from (Check("Problem", fault, "error") for fault in memory.settings.faults())
     view = View(memory)
     view.items(layout.TASKS)
     yield from (Check("Tasks", problem, "warning") for problem in view.problems)

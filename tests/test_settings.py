@@ -73,3 +73,12 @@ def test_sources_can_be_added_and_removed(memory):
     assert [source["kind"] for source in memory.json("source", "list")] == ["codex"]
     assert "does not exist" in memory.run("source", "add", "jsonl:nowhere", status=1).stderr
     assert "claude-code" in memory.run("source", "add", "claude", status=2).stderr
+
+
+def test_a_value_that_cannot_be_used_is_named_before_a_command_needs_it(memory):
+    memory.write(".gitmem/settings.json", '{"budget": "plenty", "mine": "\\ud800"}')
+    assert 'budget is "plenty"' in memory.run("config").stderr
+    assert memory.out("status", status=1).count('budget is "plenty"') == 1
+    memory.run("config", "set", "budget", "3000")
+    assert memory.run("config").stderr == ""
+    assert "\\ud800" in memory.read(".gitmem/settings.json")

@@ -144,6 +144,7 @@ def show_config(context: typer.Context, json: Json = False) -> None:
         print_json([dict(zip(("name", "value", "origin"), row, strict=True)) for row in rows])
     else:
         print_table(rows)
+    memory.notices.extend(memory.settings.faults())
 
 
 @config.command("get", epilog="Example: gitmem config get timezone")

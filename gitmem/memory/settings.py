@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import tzinfo
 from functools import cached_property
 from pathlib import Path
@@ -139,6 +139,14 @@ class Settings:
 
     def is_on(self, name: str) -> bool:
         return self[name] == "on"
+
+    def faults(self) -> Iterator[str]:
+        """Why each value that cannot be used is wrong."""
+        for name in SETTINGS:
+            try:
+                self[name]
+            except GitmemError as error:
+                yield str(error)
 
     def lookup(self, name: str) -> tuple[str, str]:
         """The value as it was given, and where."""
