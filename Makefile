@@ -28,7 +28,7 @@ docs: setup
 	$(BIN)/python docs/generate.py
 
 # From a plain install, since an editable one adds a sixth to every start.
-BENCHMARKS ?= speed capture agents browse audit topics sync search_speed
+BENCHMARKS ?= speed capture backfill agents browse audit topics sync search_speed
 bench: setup
 	$(BIN)/python -m venv build/bench
 	build/bench/bin/pip install --quiet .
