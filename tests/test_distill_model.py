@@ -83,6 +83,7 @@ def test_a_line_that_somebody_wrote_is_never_dropped_or_replaced_by_another_matt
     [
         "Sure! Here is the new file.",
         {"memory": "# New"},
+        {"operations": [{"op": "replace", "fact": {}}]},
         {"operations": [{"op": "rewrite", "text": "x"}]},
         {"operations": [{"op": "add", "text": ["x"], "evidence": 3}]},
         {"operations": [{"op": "add", "text": "We fire on Thursdays"}]},

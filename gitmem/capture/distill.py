@@ -6,18 +6,20 @@ an edit made while a model was thinking survives, and a note added meanwhile wai
 
 import json
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from difflib import unified_diff
+from typing import Any
 
 from gitmem import tokens
-from gitmem.capture import distill_model, distill_rules
+from gitmem.capture import distill_checks, distill_model, distill_rules
 from gitmem.capture.chosen_model import chosen_model
 from gitmem.capture.distill_draft import SUBJECT, Draft, Operation
 from gitmem.capture.distill_due import RUN, Outcome, is_due
-from gitmem.capture.distill_material import Evidence, gather, with_owners_words
+from gitmem.capture.distill_material import Evidence, gather
+from gitmem.capture.distill_speakers import with_owners_words
 from gitmem.capture.model import (
     AllowanceSpent,
     BadReply,
@@ -49,6 +51,8 @@ class Plan:
 
     draft: Draft
     since: date | None
+    material: list[Evidence]
+    head: str | None  # the commit that `material` was read from, unless files were edited since
     by: str = BUILT_IN
     operations: list[Operation] = field(default_factory=list)
     considered: set[str] = field(default_factory=set)
@@ -58,8 +62,8 @@ class Plan:
         self.considered.update(evidence.handle for evidence in material)
         self.operations += operations
 
-    def take_reply(self, batch: list[Evidence], reply: object) -> None:
-        operations, refusals = distill_model.checked(reply, self.draft, batch)
+    def take_reply(self, batch: list[Evidence], reply: dict[str, Any]) -> None:
+        operations, refusals = distill_checks.checked(reply, self.draft, batch)
         self.outcome.warnings += (f"Left out: {refusal}" for refusal in refusals)
         self.take(batch, operations)
         _consolidate(self.draft, operations)
@@ -82,23 +86,15 @@ def distill(
         try:
             if not dry_run:
                 write(memory, lambda _: None)
-            plan, material = _orient(memory, since)
-            plan.outcome = outcome
+            plan = _orient(memory, since)
+            outcome = plan.outcome
+            outcome.waiting = len(plan.material)
             if not plan.draft.has_room:
                 outcome.warnings.append(_no_room(plan.draft))
-                outcome.waiting = len(material)
                 return outcome
-            old = _history(memory, material) if model and unattended else []
-            by_rules = old if model else material
-            found = [found for each in by_rules for found in distill_rules.operations(each)]
-            plan.take(by_rules, sorted(found, key=lambda operation: operation.time))
-            if model:
-                _consolidate(plan.draft, plan.operations)
-                _ask(model, plan, material[len(old) :], consent)
-            if plan.considered or not material:
+            _propose(plan, model, unattended, consent)
+            if plan.considered or not plan.material:
                 _finish(memory, plan, dry_run, even_if_empty=unattended)
-            else:
-                outcome.waiting = len(material)
         except (GitmemError, OSError) as error:
             outcome.errors.append(str(error))
         finally:
@@ -112,16 +108,16 @@ def distill(
 
 def prepare(memory: Memory, since: date | None = None) -> tuple[str, int]:
     """The prompt for an agent to answer (empty if nothing is new), and how many notes it omits."""
-    plan, material = _orient(memory, since)
+    plan = _orient(memory, since)
     if not plan.draft.has_room:
         raise GitmemError(_no_room(plan.draft))
-    if not (batch := distill_model.first_batch(material)):
+    if not (batch := distill_model.first_batch(plan.material)):
         return "", 0
     shown = {"since": since and str(since), "notes": [evidence.handle for evidence in batch]}
     with suppress(OSError):  # read-only, so nothing can be applied either
         write_atomically(memory.cache / _PREPARED, json.dumps(shown).encode())
     text = f"{load_prompt('distill', memory.prompts)}\n\n{distill_model.prompt(plan.draft, batch)}"
-    return memory.redact(text), len(material) - len(batch)
+    return memory.redact(text), len(plan.material) - len(batch)
 
 
 def apply(memory: Memory, reply: str, dry_run: bool = False) -> Outcome:
@@ -131,12 +127,12 @@ def apply(memory: Memory, reply: str, dry_run: bool = False) -> Outcome:
     except (OSError, ValueError):
         raise GitmemError("No notes were handed out. First run: gitmem distill --prepare") from None
     with lock(memory.state / "distill-lock"):
-        plan, material = _orient(memory, shown["since"] and date.fromisoformat(shown["since"]))
+        plan = _orient(memory, shown["since"] and date.fromisoformat(shown["since"]))
         plan.by = memory.actor
         if not plan.draft.has_room:
             raise GitmemError(_no_room(plan.draft))
         try:
-            batch = [evidence for evidence in material if evidence.handle in shown["notes"]]
+            batch = [evidence for evidence in plan.material if evidence.handle in shown["notes"]]
             plan.take_reply(batch, json_object(reply))
         except (BadReply, RecursionError) as error:
             raise GitmemError(f"Nothing was changed, and the notes wait. {error}") from None
@@ -146,10 +142,11 @@ def apply(memory: Memory, reply: str, dry_run: bool = False) -> Outcome:
     return plan.outcome
 
 
-def _orient(memory: Memory, since: date | None) -> tuple[Plan, list[Evidence]]:
+def _orient(memory: Memory, since: date | None) -> Plan:
     change = rehearse(memory)
     change.check_editable(memory.long_term_file)
-    return Plan(Draft(change), since), with_owners_words(change, gather(change, since))
+    material = with_owners_words(change, gather(change, since))
+    return Plan(Draft(change), since, material, None if change.drafts else change.head)
 
 
 def _no_room(draft: Draft) -> str:
@@ -157,6 +154,18 @@ def _no_room(draft: Draft) -> str:
         f"Notes wait, since the lines that others wrote in {draft.path} fill its budget of "
         f"{draft.budget:,} characters. Shorten it, or run: gitmem config set long_term_budget N"
     )
+
+
+def _propose(
+    plan: Plan, model: Model | None, unattended: bool, consent: Callable[[int], None]
+) -> None:
+    by_rules = plan.material
+    if model:
+        by_rules = _history(plan.draft.memory, plan.material) if unattended else []
+    plan.take(by_rules, distill_rules.operations(by_rules))
+    if model:
+        _consolidate(plan.draft, plan.operations)
+        _ask(model, plan, plan.material[len(by_rules) :], consent)
 
 
 def _history(memory: Memory, material: list[Evidence]) -> list[Evidence]:
@@ -207,16 +216,22 @@ def _finish(memory: Memory, plan: Plan, dry_run: bool, even_if_empty: bool = Fal
         write(memory, edit)
 
 
+def _still_valid(operations: list[Operation], material: list[Evidence]) -> Iterator[Operation]:
+    """With today's line numbers, and without what was undone or forgotten meanwhile."""
+    items = {evidence.handle: evidence.item for evidence in material}
+    for operation in operations:
+        if all(each.handle in items for each in operation.evidence):
+            evidence = (replace(each, item=items[each.handle]) for each in operation.evidence)
+            yield replace(operation, evidence=tuple(evidence))
+
+
 def _commit(change: Change, plan: Plan, even_if_empty: bool) -> None:
-    material = gather(change, plan.since)
-    current = {evidence.handle: evidence for evidence in material}
+    material, operations = plan.material, plan.operations
+    if change.drafts or change.head != plan.head:
+        material = gather(change, plan.since)
+        operations = list(_still_valid(operations, material))
     draft = Draft(change)
-    still_valid = [  # with today's line numbers, and without what was undone or forgotten meanwhile
-        replace(op, evidence=tuple(replace(e, item=current[e.handle].item) for e in op.evidence))
-        for op in plan.operations
-        if all(evidence.handle in current for evidence in op.evidence)
-    ]
-    _consolidate(draft, still_valid)
+    _consolidate(draft, operations)
     draft.prune()
     left = tuple(each.place for each in material if each.handle not in plan.considered)
     outcome = plan.outcome

@@ -62,6 +62,7 @@ _KINDS = tuple(
 )
 
 
+@lru_cache(maxsize=256)
 def stems(text: str) -> frozenset[str]:
     """The words that carry meaning. Scripts without spaces are read in pairs of characters."""
     pairs = [run[at : at + 2] for run in _UNSPACED.findall(text) for at in range(len(run) - 1)]
@@ -69,6 +70,7 @@ def stems(text: str) -> frozenset[str]:
     return frozenset([*pairs, *map(_stem, meant)]) - {""}
 
 
+@lru_cache(maxsize=16_384)
 def _stem(word: str) -> str:
     return re.sub(r"(?<=[a-z]{3})(?:ing|ed|es|e|(?<!s)s)$", "", word.strip())
 
@@ -82,6 +84,9 @@ class Claim:
     rejected: frozenset[str]
     purpose: frozenset[str]
     ends_in_name: bool  # as in "our supplier is Hofer Mill"
+    is_addition: bool
+    is_correction: bool
+    kinds: frozenset[re.Pattern[str]]  # of the values that it names
 
     def repeats(self, old: "Claim") -> bool:
         if gist(self.text) == gist(old.text):
@@ -92,29 +97,36 @@ class Claim:
 
     def reverses(self, old: "Claim", beyond_doubt: bool = False) -> bool:
         """`beyond_doubt` wants it said: a second choice for one purpose may be an addition."""
-        if self.repeats(old) or _ADDS.search(self.text):
+        if self.is_addition or (self.purpose and self.purpose != old.purpose) or self.repeats(old):
             return False
-        if self.purpose in (old.purpose, frozenset()) and (
-            (old.wanted and old.wanted == self.rejected)
-            or (self.wanted and self.wanted == old.rejected and self.purpose == old.purpose)
-        ):
+        if old.wanted and old.wanted == self.rejected:
             return True
-        if self.purpose != old.purpose or not (self.wanted and old.wanted):
+        if self.purpose != old.purpose or not self.wanted:
+            return False
+        if self.wanted == old.rejected:
+            return True
+        if not old.wanted:
             return False
         if _differ_in_one_value(self, old):
             return True
-        is_said = bool(_CORRECTS.search(self.text))
         if self.purpose and _CHOOSES.search(self.text) and _CHOOSES.search(old.text):
             if self.rejected:
                 return self.rejected <= old.wanted
             is_other = not (self.wanted <= old.wanted or old.wanted <= self.wanted)
-            return is_other and (is_said or not (beyond_doubt or self.purpose <= _BROAD))
+            is_exclusive = not (beyond_doubt or self.purpose <= _BROAD)
+            return is_other and (self.is_correction or is_exclusive)
+        return self._redefines(old)
+
+    def _redefines(self, old: "Claim") -> bool:
+        """As in "our supplier is Hofer", and then "our supplier is Aigner"."""
+        if self.rejected or not (self.is_correction or (self.ends_in_name and old.ends_in_name)):
+            return False
         mine, theirs = _IS.match(self.text), _IS.match(old.text)
-        if not (mine and theirs and stems(mine[1]) == stems(theirs[1])) or self.rejected:
+        if not (mine and theirs and stems(mine[1]) == stems(theirs[1])):
             return False
         if self.ends_in_name and old.ends_in_name:
             return bool(stems(mine[1]) - _SEVERAL) and not old.wanted & stems(mine[2]) - _TITLES
-        return is_said and len(stems(mine[1])) > 1
+        return len(stems(mine[1])) > 1
 
 
 @lru_cache(maxsize=4096)
@@ -129,8 +141,16 @@ def claim(sentence: str) -> Claim:
         if found := _PURPOSE.search(part):
             purpose += f" {found[1] or found[2]}"
             parts[at] = part[: found.start()] + " " + part[found.end() :]
-    is_named = bool(_IS_NAMED.search(sentence))
-    return Claim(text, stems(parts[0]), stems(parts[1]), stems(purpose), is_named)
+    return Claim(
+        text,
+        wanted=stems(parts[0]),
+        rejected=stems(parts[1]),
+        purpose=stems(purpose),
+        ends_in_name=bool(_IS_NAMED.search(sentence)),
+        is_addition=bool(_ADDS.search(text)),
+        is_correction=bool(_CORRECTS.search(text)),
+        kinds=frozenset(kind for kind in _KINDS if any(map(kind.fullmatch, gist(text)))),
+    )
 
 
 def _in_same_order(new: str, old: str) -> bool:
@@ -141,10 +161,11 @@ def _in_same_order(new: str, old: str) -> bool:
 
 
 def _differ_in_one_value(new: Claim, old: Claim) -> bool:
-    if not (new.rejected <= old.wanted or new.rejected == old.rejected):
+    kinds = new.kinds & old.kinds
+    if not (kinds and (new.rejected <= old.wanted or new.rejected == old.rejected)):
         return False
     values = [_value(new.text, new.wanted - old.wanted), _value(old.text, old.wanted - new.wanted)]
-    return any(all(map(kind.fullmatch, values)) for kind in _KINDS)
+    return any(all(map(kind.fullmatch, values)) for kind in kinds)
 
 
 def _value(text: str, differing: frozenset[str]) -> str:

@@ -8,10 +8,10 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import Literal
 
 from gitmem.capture.distill_claims import claim, stems
 from gitmem.capture.distill_material import Evidence, Origin, origins
+from gitmem.capture.distill_speakers import asserted
 from gitmem.capture.sentences import sentences
 from gitmem.files import facts, markdown, marker
 from gitmem.files.facts import Fact
@@ -22,6 +22,7 @@ from gitmem.memory.change import Change
 from gitmem.memory.notes import long_term_facts
 
 SUBJECT = "Distil "  # how the commit's subject starts
+VERBS = ("add", "replace", "drop")
 _SMALLEST_FACT = 150
 _EVERYWHERE = re.compile(
     r"\b(?:(?:all|every|any) (?:of )?(?:my |our )?(?:projects?|repos?|repositor\w+))\b", re.I
@@ -30,7 +31,7 @@ _EVERYWHERE = re.compile(
 
 @dataclass(frozen=True)
 class Operation:
-    verb: Literal["add", "replace", "drop"]
+    verb: str  # one of VERBS
     text: str
     subject: str
     evidence: tuple[Evidence, ...]
@@ -49,8 +50,8 @@ class Operation:
     @property
     def project(self) -> str:
         """The latest evidence's, unless the owner spoke of all projects."""
-        texts = (t for e in self.evidence for t in [m.text for m in e.said] or [e.item.text])
-        if _EVERYWHERE.search(self.text) and any(map(_EVERYWHERE.search, texts)):
+        said = (sentence for each in self.evidence for sentence in asserted(each))
+        if _EVERYWHERE.search(self.text) and any(map(_EVERYWHERE.search, said)):
             return ""
         return max(self.evidence, key=lambda each: each.time).item.project
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from functools import cached_property
-from itertools import groupby
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from gitmem.capture import distill_due, windows
+from gitmem.capture import distill_due
 from gitmem.capture.distill_due import Baseline, is_material
 from gitmem.files import items, layout, markdown, marker, topic_names, when
 from gitmem.files.items import Item
@@ -19,7 +19,6 @@ from gitmem.memory.audience import chosen, shared_channels
 from gitmem.memory.change import Change
 from gitmem.memory.memory import Memory
 
-_LONGEST_MESSAGE = 2_000  # what lies beyond was pasted
 _SESSION_KEY = re.compile(r"\A\s*# Session: [^\n]*\n(?:\s*- \*\*Session Key\*\*: *(\S+))?")
 _TOPIC_STAMP = re.compile(r"\*\*\d{4}-\d\d-\d\d[^*\n]*\*\*:? *(?:\[[\w -]{1,30}\](?!\() *)?")
 _TOPIC_FIELD = re.compile(r"[*_]+(?:Started|Last updated|Remind\w*)[*_]*:", re.IGNORECASE)
@@ -35,6 +34,16 @@ class Evidence:
     time: datetime
     is_raw_chat: bool = False  # a session snapshot, where nobody can tell who wrote a line
     said: tuple[Message, ...] = ()  # by the owner, behind an entry
+    accepted: tuple[str, ...] = ()  # the agent's messages there, to which the owner said yes
+
+    @property
+    def is_note(self) -> bool:
+        """Written down on purpose, as opposed to the record of a conversation."""
+        return self.item.kind != "entry" and not self.is_raw_chat
+
+    @property
+    def topic(self) -> str:
+        return PurePosixPath(self.item.path).stem if self.item.kind == "topic" else ""
 
     @property
     def place(self) -> str:
@@ -178,7 +187,13 @@ def _allowed(memory: Memory, found: list[Item]) -> list[Item]:
     ignored = {name for name, choice in chosen(memory).items() if choice == "ignore"}
     closed = shared_channels(memory) | ignored
     withdrawn = memory.ledger.withdrawn(item.id for item in found if item.id)
-    return [item for item in found if item.channel not in closed and item.id not in withdrawn]
+    return [
+        item
+        for item in found
+        if item.channel not in closed
+        and item.id not in withdrawn
+        and not (item.kind == "entry" and _UNMANNED.search(item.channel))
+    ]
 
 
 def _evidence(change: Change, found: list[Item]) -> Iterator[Evidence]:
@@ -211,32 +226,3 @@ def _content(item: Item) -> str:
 def _is_private(memory: Memory, key: str) -> bool:
     is_known = key in memory.ledger.channels() or re.fullmatch(r"agent:[\w-]+:main", key)
     return bool(is_known) and key not in shared_channels(memory)
-
-
-def with_owners_words(change: Change, material: list[Evidence]) -> list[Evidence]:
-    ledger = change.memory.ledger
-    entries = {
-        each.item.id
-        for each in material
-        if each.item.kind == "entry" and not _UNMANNED.search(each.item.channel)
-    }
-    records = [record for record in ledger.about(entries) if record.type == "summarised"]
-    # A merge or a forget can give a message a second entry, but it is distilled once.
-    ids = [id_ for record in records for id_ in record.ids]
-    settled = ledger.withdrawn(ids) | ledger.known(ids, "supports")
-    said = {}
-    for _, of_day in groupby(records, key=lambda record: record.time[:10]):
-        day = list(of_day)
-        reader = Change(change.memory, change.head)  # a change keeps every file that it reads
-        for record, window in zip(day, windows.from_transcripts(reader, day, set()), strict=True):
-            said[record.of] = tuple(
-                _shortened(message)
-                for message in window[0].messages
-                if message.role == "user" and message.id not in settled
-            )
-    return [replace(each, said=said.get(each.item.id, ())) for each in material]
-
-
-def _shortened(message: Message) -> Message:
-    is_short = len(message.text) <= _LONGEST_MESSAGE
-    return message if is_short else replace(message, text=message.text[:_LONGEST_MESSAGE])

@@ -1,7 +1,7 @@
 """Distil without a model: the owner's explicit statements, word for word. English only."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from gitmem.capture.distill_claims import stems
 from gitmem.capture.distill_draft import Operation
@@ -81,12 +81,18 @@ _COMMON_START = re.compile(r"^(?:the|an?|our|my|we|all|every) ")  # "pnpm" keeps
 _PEP_TALK = re.compile(r"(?i)\byou(?:rself)?\b")
 
 
-def operations(evidence: Evidence) -> Iterator[Operation]:
+def operations(material: Iterable[Evidence]) -> list[Operation]:
+    """Oldest first."""
+    found = [operation for evidence in material for operation in _operations(evidence)]
+    return sorted(found, key=lambda operation: operation.time)
+
+
+def _operations(evidence: Evidence) -> Iterator[Operation]:
     item = evidence.item
     for message in evidence.said:
         for subject, sentence in statements(message.text):
             yield Operation("add", sentence, subject, (evidence,), message=message)
-    if item.kind != "entry" and not evidence.is_raw_chat:
+    if evidence.is_note:
         blocks = [(block.heading, block.content) for block in markdown.blocks(item.text)]
         for heading, text in blocks if item.id else [(item.heading, item.text)]:
             for subject, sentence in _listed(heading, text) or statements(text):

@@ -106,6 +106,12 @@ class Model:
         return self.redact(text)
 
 
+def json_line(value: object) -> str:
+    """One line, whatever the text holds, so that nothing said can pass for a message or a note."""
+    unescaped_breaks = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+    return json.dumps(value, ensure_ascii=False).translate(unescaped_breaks)
+
+
 def json_object(reply: str) -> dict[str, Any]:
     """The last object in the reply, whatever fences, thoughts or remarks surround it."""
     if len(reply) > _LONGEST_REPLY:

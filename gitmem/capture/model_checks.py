@@ -7,7 +7,7 @@ from datetime import date
 from typing import Any
 
 from gitmem.capture import builtin
-from gitmem.capture.model_reply import BadReply
+from gitmem.capture.model_reply import BadReply, object_schema, text_schema
 from gitmem.capture.sentences import clip
 from gitmem.capture.summary import Background, Promise, Summary
 from gitmem.files.message import Message
@@ -27,29 +27,17 @@ _NO_SUMMARY = re.compile(
     re.IGNORECASE,
 )
 
-# Bounded, because a small model under an unbounded schema writes until it is stopped.
-_LINE = {"type": "string", "maxLength": _LONGEST_ITEM}
+_LINE = text_schema(_LONGEST_ITEM)
 _LINES = {"type": "array", "items": _LINE, "maxItems": _MOST_ITEMS}
 _NULL = {"type": "null"}
-
-
-def _object(**fields: object) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": fields,
-        "required": list(fields),
-        "additionalProperties": False,
-    }
-
-
-SCHEMA = _object(
-    entry={"type": "string", "maxLength": 1_900},
+SCHEMA = object_schema(
+    entry=text_schema(1_900),
     remarks=_LINE,
     in_progress={"anyOf": [_LINES, _NULL]},
     blocked={"anyOf": [_LINES, _NULL]},
     completed=_LINES,
     decisions=_LINES,
-    promises=_LINES | {"items": _object(title=_LINE, due={"anyOf": [_LINE, _NULL]})},
+    promises=_LINES | {"items": object_schema(title=_LINE, due={"anyOf": [_LINE, _NULL]})},
     finished_tasks=_LINES,
     topic=_LINE,
 )

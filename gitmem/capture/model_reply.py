@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 from gitmem.errors import GitmemError
 
@@ -63,6 +64,20 @@ def _was_cut(read: int, sent: int) -> bool:
     # A prompt that was only a little too long shows by filling a context of a round size.
     fills_a_context = read >= 2048 and (read % 1024 == 0 or (read + 1) % 2048 == 0)
     return read < sent * _LEAST_SHARE_READ or fills_a_context
+
+
+def object_schema(**fields: object) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": fields,
+        "required": list(fields),
+        "additionalProperties": False,
+    }
+
+
+def text_schema(longest: int) -> dict[str, Any]:
+    """Bounded, because a small model under an unbounded schema writes until it is stopped."""
+    return {"type": "string", "maxLength": longest}
 
 
 def says_too_long(error: str) -> bool:

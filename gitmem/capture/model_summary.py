@@ -1,12 +1,11 @@
 """Summarise a window with a model: one call for each batch of messages."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
 from gitmem import tokens
-from gitmem.capture.model import Model, PromptTooLong, load_prompt
+from gitmem.capture.model import Model, PromptTooLong, json_line, load_prompt
 from gitmem.capture.model_checks import SCHEMA, checked_summary
 from gitmem.capture.summary import Background, Summary
 from gitmem.files.message import Message
@@ -34,7 +33,7 @@ def summarise(
         try:
             reply = model.ask(system, _prompt(batch, shown), SCHEMA)
         except PromptTooLong:
-            limit = (_size(batch) + tokens.count(_json(asdict(shown)))) // 2
+            limit = (_size(batch) + tokens.count(json_line(asdict(shown)))) // 2
             if limit < _SMALLEST_BATCH:
                 raise
             waiting = _batches([*batch, *(m for later in waiting for m in later)], limit)
@@ -53,19 +52,15 @@ def prompt_tokens(messages: Sequence[Message], background: Background, overrides
 
 
 def _prompt(batch: Sequence[Message], background: Background) -> str:
-    lines = ["BACKGROUND", _json(asdict(background)), "", "CONVERSATION", *map(_line, batch)]
+    lines = ["BACKGROUND", json_line(asdict(background)), "", "CONVERSATION", *map(_line, batch)]
     return "\n".join([*lines, "", "That was the conversation. Reply with the JSON object."])
 
 
 def _line(message: Message) -> str:
     time = f"{message.time:%a %Y-%m-%d %H:%M}"
-    return _json({"time": time, "speaker": message.who, "role": message.role, "text": message.text})
-
-
-def _json(value: object) -> str:
-    """One line, whatever the text holds, so that nothing said can pass for a message."""
-    unescaped_breaks = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
-    return json.dumps(value, ensure_ascii=False).translate(unescaped_breaks)
+    return json_line(
+        {"time": time, "speaker": message.who, "role": message.role, "text": message.text}
+    )
 
 
 def _size(batch: Sequence[Message]) -> int:

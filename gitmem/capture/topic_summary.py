@@ -7,6 +7,7 @@ from gitmem import tokens
 from gitmem.capture.builtin import key_sentences
 from gitmem.capture.chosen_model import chosen_model
 from gitmem.capture.model import BadReply, Model, ModelUnavailable, PromptTooLong, load_prompt
+from gitmem.capture.model_reply import object_schema, text_schema
 from gitmem.capture.summary import BUILT_IN
 from gitmem.errors import GitmemError
 from gitmem.files.text import cut_middle, one_line, plural
@@ -21,12 +22,7 @@ _SUMMARY_TOKENS = 150
 _PROMPT_TOKENS = (12_000, 2_000)  # the second is for a model that finds the first too long
 _ENTRY_CHARACTERS = 2_000
 _LONGEST_SUMMARY = 4_000
-_SCHEMA = {
-    "type": "object",
-    "properties": {"summary": {"type": "string"}},
-    "required": ["summary"],
-    "additionalProperties": False,
-}
+_SCHEMA = object_schema(summary=text_schema(1_900))
 
 
 class Summarised(NamedTuple):
