@@ -122,3 +122,14 @@ def test_a_hand_made_index_keeps_its_content(index):
     after = topic_names.indexed(index, "index.md", ["topics/garden.md", "topics/a (b).md"])
     assert after == index.rstrip("\n") + "\n\n- [a (b)](topics/a%20%28b%29.md)\n"
     assert topic_names.indexed(after, "index.md", ["topics/a (b).md"]) == after
+
+
+@pytest.mark.parametrize("text", ["#\u00a0Summary", "# Summary\n\nmine", "## Summary\nmine\nx"])
+def test_a_summary_replaces_the_last_however_the_file_is_typed(text):
+    for summary in ("first", "second"):
+        text = topic_summary.written(text, summary, NOON, "m")
+    assert "first" not in text and topic_summary.read(text).endswith("second")
+
+
+def test_fences_that_never_close_hide_no_section():
+    assert topic.sections("```a\n" * 100_000 + "## Timeline\n", "timeline")

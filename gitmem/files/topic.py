@@ -18,7 +18,7 @@ STAMP = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d UTC")
 
 _TIME = r"[12]\d{3}-\d\d-\d\d(?:[ T]\d\d?:\d\d)?"
 _ENTRY = re.compile(rf"[-*+] +\*\*({_TIME}[^*\n]*)\*\*:?[ \t]*(?:\[([\w -]{{1,30}})\](?!\())?")
-_LANDMARK = re.compile(r"\n(?:(#{1,2}[ \t].*)| {0,3}(`{3,}(?!.*`)|~{3,}))")
+_LANDMARK = re.compile(r"\n(?:(#{1,2}[^\S\n].*)| {0,3}(`{3,}(?!.*`)|~{3,}))")
 # What could pass for structure, and the empty line, which would end an entry.
 _STRUCTURE = r"\\*(?:#{1,6}(?:\s|$)|[-*+] +\*\*\d|```|~~~|[-=*_]+$|$)"
 _EXAMPLE = re.compile(r"(?m)^[-*+] +\*\*(?:YYYY|[{\[<$]).*\n?")
@@ -73,6 +73,11 @@ def indented(text: str) -> str:
     return "\n  ".join(re.sub(rf"^([ \t]*)(?={_STRUCTURE})", r"\1\\", line) for line in lines)
 
 
+def with_blank_line(text: str) -> str:
+    """So that what follows is a block of its own."""
+    return text if text.endswith("\n\n") else text.removesuffix("\n") + "\n\n"
+
+
 def unhang(text: str) -> str:
     text = text.strip().replace("\n  ", "\n")
     return marker.unescape(re.sub(rf"(?m)^([ \t]*)\\(?={_STRUCTURE})", r"\1", text))
@@ -82,14 +87,18 @@ def sections(text: str, named: str = "") -> list[Section]:
     """Looks only at headings and fences, so that a long timeline costs next to nothing."""
     padded = "\n" + text
     headings = []
+    unclosed = set()  # so that the rest is searched once for each kind of fence
     position = 0
     while found := _LANDMARK.search(padded, position):
         position = found.end()
         if found[1]:
             headings.append(found)
-        elif not _hangs(padded, found.start() + 1):
+        elif found[2] not in unclosed and not _hangs(padded, found.start() + 1):
             closing = re.compile(rf"\n {{0,3}}{found[2]}+[ \t]*(?=\n|\Z)").search(padded, position)
-            position = closing.end() if closing else position
+            if closing:
+                position = closing.end()
+            else:
+                unclosed.add(found[2])
     ends = [*(heading.start() for heading in headings[1:]), len(text)]
     return [
         Section(heading[1], min(heading.end(), len(text)), end)
@@ -170,13 +179,11 @@ def with_field(text: str, label: str, value: str | None) -> str:
     top = header(text)
     line = "" if value is None else f"*{label}: {value}*\n"
     if old := _field(label).search(top):
-        return (
-            top[: old.start()] + line + _field(label).sub("", top[old.end() :]) + text[len(top) :]
-        )
-    above = [*_field(f"(?:{STARTED}|{UPDATED})").finditer(top)] or [
-        *re.finditer(r"(?m)^# .*\n?", top)
-    ][:1]
-    at = above[-1].end() if above else len(top)
+        below = _field(label).sub("", top[old.end() :])
+        return top[: old.start()] + line + below + text[len(top) :]
+    dates = list(_field(f"(?:{STARTED}|{UPDATED})").finditer(top))
+    above = dates[-1] if dates else re.search(r"(?m)^# .*\n?", top)
+    at = above.end() if above else len(top)
     gap = "\n" if line and at and text[at - 1] != "\n" else ""
     return text[:at] + gap + line + text[at:]
 

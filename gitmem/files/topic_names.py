@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from urllib.parse import unquote
 
 from gitmem.errors import UsageError
-from gitmem.files import layout
+from gitmem.files import layout, topic
 from gitmem.files.text import one_line
 
 FOLDERS = ("topics", "memory/topics")
@@ -87,7 +87,7 @@ def indexed(index: str, index_path: str, paths: Iterable[str]) -> str:
     links = [*re.finditer(r"(?m)^[-*+] \[.*\.md>?\).*(?:\n[ \t]+\S.*)*", index)]
     if links:
         return "\n".join([index[: links[-1].end()], *lines]) + (index[links[-1].end() :] or "\n")
-    return index + "\n" * (2 - index[-2:].count("\n")) + "\n".join(lines) + "\n"
+    return topic.with_blank_line(index) + "\n".join(lines) + "\n"
 
 
 def relinked(index: str, index_path: str, old: str, new: str) -> str:

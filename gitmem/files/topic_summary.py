@@ -30,7 +30,7 @@ def written(text: str, summary: str, time: datetime, by: str) -> str:
         edits = [(found.line, found.end, block if found is old[0] else None) for found in old]
         body = markdown.splice(body, edits)
     elif body.strip():
-        body += "\n" * (2 - body[-2:].count("\n")) + f"{block}\n\n"
+        body = topic.with_blank_line(body) + f"{block}\n\n"
     else:
         body = ("" if text[start - 1] == "\n" else "\n") + f"{block}\n" + (body or "\n")
     return text[:start] + body + text[end:]

@@ -1,6 +1,5 @@
 """Change topics: add an entry, rename, set a reminder, store a summary."""
 
-import os
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from gitmem.memory import topics
 from gitmem.memory.audience import OWNER, Audience
 from gitmem.memory.change import Change
 from gitmem.memory.memory import Memory
+from gitmem.memory.notes import random_id
 from gitmem.memory.read import View
 from gitmem.memory.write import write
 
@@ -31,7 +31,7 @@ def add(memory: Memory, name: str, text: str, type: str = "", audience: Audience
     type = topics.checked_type(type or memory.settings["entry_type"])
     if not text.strip():
         raise UsageError("There is no text for the entry.")
-    view, text, id = View(memory), memory.redact(text), os.urandom(6).hex()
+    view, text, id = View(memory), memory.redact(text), random_id()
     fields = {"id": id, "actor": memory.redact(memory.actor)}
     fields |= {"channel": audience.channel, "project": audience.project}
 
@@ -113,7 +113,7 @@ def store_summary(memory: Memory, name: str, summary: str, by: str, model: str =
         change.replace(path, topic_summary.written(_text(change, path), summary, now, by))
         folder = folder_of(path).removesuffix("topics") + "summaries"
         copy = f"{folder}/{key(name_of(path))}-{memory.now():%Y-%m-%d}.md"
-        block = topic.hanging("", summary, id=os.urandom(6).hex(), by=by)
+        block = topic.hanging("", summary, id=random_id(), by=by)
         change.append(copy, f"\n## {topic.stamp(now)}\n{block}\n", f"# Summary: {name_of(path)}\n")
         change.commit("topic", f"Summarize {name_of(path)}", model=model)
         return copy
