@@ -174,15 +174,20 @@ def codex_turns(author: Author, cwd: str, snapshot: int) -> Iterator[list[Json]]
 
 
 def generate(
-    folder: Path, size: int, files: int, windows: int, end: datetime = END, seed: int = 1
+    folder: Path, size: int, files: int, windows: int, days: int = 0, projects: int = len(PROJECTS)
 ) -> list[Source]:
-    """Write about `size` bytes. Every half-hour window before `end` gets at least one message."""
-    author = Author(seed)
+    """Write about `size` bytes, with at least one message in each of `windows` half hours.
+
+    Sessions follow each other without a pause, unless they are spread over `days`.
+    """
+    author = Author(1)
+    period = timedelta(days) or WINDOW * windows
     span = WINDOW * windows / files
     written = 0
     for number in range(files):
-        start = end - WINDOW * windows + span * number
-        project = PROJECTS[number * windows // files % len(PROJECTS)]
+        start = END - period + period * number / files
+        repeat, index = divmod(number % projects, len(PROJECTS))
+        project = f"{PROJECTS[index]}{repeat or ''}"
         name = author.id()
         if number % 3 == 2:
             turns = codex_turns

@@ -2,6 +2,7 @@
 
 import argparse
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from agent_files import generate
@@ -21,9 +22,7 @@ def measure(folder, megabytes, windows):
         f"  first capture  {first.seconds:6.2f} s, {first.cpu:.2f} s of CPU, "
         f"{first.megabytes:.0f} MB; {first.seconds / jq.seconds:.2f} times jq"
     )
-    idle = compare(
-        {word: lambda w=word: once([GITMEM, w], home) for word in ("--version", "capture")}
-    )
+    idle = compare({word: partial(once, [GITMEM, word], home) for word in ("--version", "capture")})
     version, quiet = idle["--version"].seconds, idle["capture"].seconds
     print(f"  nothing new    {quiet:6.3f} s; {quiet / version:.2f} times --version")
 
