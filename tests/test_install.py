@@ -366,7 +366,13 @@ def test_install_says_when_the_main_chat_is_shared_or_a_group_has_tools(agents):
 def test_wrong_targets_name_the_way_out(memory):
     assert "claude-code" in memory.run("install", "claude", status=2).stderr
     assert "gitmem source add codex" in memory.run("install", "codex", status=1).stderr
-    assert ".pre-commit-config.yaml" in memory.out("install", "ci")
+
+
+def test_ci_is_installed_alone_and_names_the_variable_that_it_needs(memory):
+    done = memory.run("install", "ci")
+    assert ".pre-commit-config.yaml" in done.stdout
+    is_needed = 'GITMEM_SOURCE: ""' in memory.read(".github/workflows/gitmem.yml")
+    assert ("GITMEM_SOURCE" in done.stderr) == is_needed
     assert not (memory.home / "crontab").exists()
 
 

@@ -130,6 +130,8 @@ def _install_ci(memory: Memory, dry_run: bool) -> None:
     paths = ", ".join(ci.install(memory, dry_run))
     verb = "would add" if dry_run else "added"
     print(f"ci: {verb} {paths}" if paths else "ci: already in place")
+    if paths and not ci.source():
+        warn("For the workflow, set the repository variable GITMEM_SOURCE to git+URL of gitmem.")
 
 
 def _report_refusals(steps: list[Step], adding: bool) -> set[str]:
