@@ -26,6 +26,7 @@ class Change:
         self.moved: list[str] = []  # the paths at which `head` differs from `start`
         self.drafts: list[Draft] = []  # not handed to git yet
         self.written: set[str] = set()  # by any of the commits
+        self.has_merge = False
         self._stored: Callable[[], str] | None = None  # waits for the last commit handed over
         self.before: dict[str, bytes | None] = {}  # of each path whose working file must follow
         self._files: dict[str, bytes | None] = {}
@@ -147,6 +148,7 @@ class Change:
         message = trailers.render(redact(subject), redact(body), [*fields, *extra])
         self.drafts.append(Draft(message, actor, files, list(merges)))
         self.written.update(files)
+        self.has_merge |= bool(merges)
         self._held += sum(len(content) for content in files.values() if content)
         return True
 

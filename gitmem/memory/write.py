@@ -110,7 +110,7 @@ def _recover(memory: Memory, staging: Staging) -> list[str]:
 
 def _land(change: Change, staging: Staging, unstaged: list[str]) -> bool:
     memory, git = change.memory, change.memory.git
-    if not (change.drafts or change.before or change.head != change.start):
+    if not (change.written or change.has_merge or change.before or change.head != change.start):
         return True
     _refuse_filters(git, change.written)
     commit = change.store()
@@ -129,7 +129,7 @@ def _land(change: Change, staging: Staging, unstaged: list[str]) -> bool:
         elif landed and paths and graph.diff(git, commit, "HEAD").keys().isdisjoint(paths):
             # A `git commit` took those entries as its own. Only a merge or a forget is left to do.
             journal.apply(memory)
-            landed = change.head == change.start and not any(d.merges for d in change.drafts)
+            landed = change.head == change.start and not change.has_merge
         else:
             landed = False
             if index_is_ours:
