@@ -124,7 +124,9 @@ def test_a_hand_made_index_keeps_its_content(index):
     assert topic_names.indexed(after, "index.md", ["topics/a (b).md"]) == after
 
 
-@pytest.mark.parametrize("text", ["#\u00a0Summary", "# Summary\n\nmine", "## Summary\nmine\nx"])
+@pytest.mark.parametrize(
+    "text", ["#\u00a0Summary", "### Summary", "# Summary\n\nmine", "## Summary\nmine\nx"]
+)
 def test_a_summary_replaces_the_last_however_the_file_is_typed(text):
     for summary in ("first", "second"):
         text = topic_summary.written(text, summary, NOON, "m")
@@ -133,3 +135,13 @@ def test_a_summary_replaces_the_last_however_the_file_is_typed(text):
 
 def test_fences_that_never_close_hide_no_section():
     assert topic.sections("```a\n" * 100_000 + "## Timeline\n", "timeline")
+
+
+def test_an_entry_is_found_again_where_the_only_timeline_is_a_subsection():
+    text = topic.add("### Timeline\nmine", topic.render(NOON, "log", "Sowed", id="1"))
+    assert [entry.text for entry in topic.entries(text)] == ["Sowed"]
+
+
+def test_a_name_that_looks_like_a_link_is_indexed_once():
+    index = topic_names.indexed("", "index.md", ["topics/a](b.md"])
+    assert topic_names.indexed(index, "index.md", ["topics/a](b.md"]) == index

@@ -75,7 +75,7 @@ def indented(text: str) -> str:
 
 def with_blank_line(text: str) -> str:
     """So that what follows is a block of its own."""
-    return text if text.endswith("\n\n") else text.removesuffix("\n") + "\n\n"
+    return text if not text or text.endswith("\n\n") else text.removesuffix("\n") + "\n\n"
 
 
 def unhang(text: str) -> str:
@@ -136,7 +136,7 @@ def add(text: str, entry: str) -> str:
     """Put a rendered entry last in the timeline, above any footer that a rule sets off."""
     timelines = sections(text, "timeline")
     if not timelines:
-        return markdown.add(text, "Timeline", entry)
+        return f"{with_blank_line(text)}## Timeline\n{entry}\n"
     _, start, end = timelines[-1]
     rule = text.rfind("\n---", start - 1, end)
     if rule >= 0 and not re.search(r"\n(?:[-*+] +\*\*\d|```|~~~|#)", text[rule:end]):

@@ -14,6 +14,7 @@ FOLDERS = ("topics", "memory/topics")
 _NOT_TOPICS = ("index", "template", "readme")
 _WINDOWS_DEVICE = r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?"
 _LONGEST_BYTES = 200
+_MENTION = re.compile(r"(?m)(?<!\\)\]\(<?([^)>\n]+)|(?:^[-*+] |\||\[\[)([^|:(\[\]\n]+)")
 
 
 def key(name: str) -> str:
@@ -75,10 +76,9 @@ def _link(index_path: str, path: str) -> str:
 
 def indexed(index: str, index_path: str, paths: Iterable[str]) -> str:
     """The index with a line for each topic that it does not name in a link, bullet or cell."""
-    mentions = re.findall(r"\]\(<?([^)>\n]+)|(?:^[-*+] |\||\[\[)([^|:(\[\]\n]+)", index, re.M)
     named = {
         key(re.sub(r"^(?:\./)?(?:topics/)?", "", unquote(link) or re.split(" [-–—] ", cell)[0]))
-        for link, cell in mentions
+        for link, cell in _MENTION.findall(index)
     }
     lines = [f"- {_link(index_path, path)}" for path in paths if key(name_of(path)) not in named]
     if not lines:

@@ -45,4 +45,4 @@ def _with_section(text: str) -> str:
     for heading, start, _ in topic.sections(text, "timeline"):
         at = text.rindex(heading, 0, start)
         return f"{text[:at]}## Summary\n{text[at:]}"
-    return markdown.add(text, "Summary", "")
+    return topic.with_blank_line(text) + "## Summary\n\n"
