@@ -74,6 +74,15 @@ def test_changes_are_shown_but_adoption_is_not_one(machine):
         machine.run("commit")
 
 
+def test_a_new_line_is_redacted_where_an_old_one_names_it_a_password(machine):
+    table = "| site | user | password |\n|---|---|---|\n"
+    machine.write("memory/logins.md", table)
+    machine.init()
+    machine.write("memory/logins.md", f"{table}| telly | bo | marmalade |\n")
+    briefing = machine.out("bootstrap")
+    assert "telly" in briefing and "marmalade" not in briefing
+
+
 def test_changes_are_found_in_a_copy_of_the_memory(machine):
     for day in range(40):
         machine.write(f"memory/{TODAY - timedelta(day)}.md", f"- Routine {day}.\n")

@@ -3,13 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import date
 
-from gitmem.errors import GitmemError
 from gitmem.files import items, layout, topic_names, when
 from gitmem.files.items import Item
-from gitmem.files.text import decode, printable
 from gitmem.files.trailers import ADOPTED
 from gitmem.memory.read import View, commit_before
 
@@ -65,14 +62,13 @@ def _spans(view: View, since: date) -> list[tuple[str, str | None]]:
 
 
 def _added(view: View, path: str, old: str, new: str | None) -> Iterator[Item]:
-    memory, data = view.memory, None
-    with suppress(GitmemError, PermissionError):  # status names such files
-        data = memory.git.blob(new, path) if new else memory.read(path)
-    text = _new_lines(decode(memory.git.blob(old, path) or b""), decode(data or b""))
+    """Each side is redacted whole, since an old line may say that a new one is a credential."""
+    before, after = (View(view.memory, commit=side).text(path) or "" for side in (old, new))
+    text = _new_lines(before, after)
     if len(text) > _MOST_ADDED:  # Half of an entry would not say which channel it came from.
         start = {"note": "\n## ", "topic": "\n- "}.get(layout.kind_of(path), "\n")
         text = start + text[-_MOST_ADDED:].partition(start)[2]
-    for item in items.parse(path, memory.redact(printable(text)), memory.zone):
+    for item in items.parse(path, text, view.memory.zone):
         is_captured = item.kind in ("entry", "pointer", "quiet")
         if not is_captured and not _BOOKKEEPING.match(item.text):
             yield item
