@@ -5,15 +5,9 @@ import sys
 
 import pytest
 
-from gitmem.capture.model import (
-    AllowanceSpent,
-    BadReply,
-    Model,
-    ModelUnavailable,
-    PromptTooLong,
-    load_prompt,
-)
+from gitmem.capture.model import Model, load_prompt
 from gitmem.capture.model_endpoint import is_openai
+from gitmem.capture.model_reply import AllowanceSpent, BadReply, ModelUnavailable, PromptTooLong
 from gitmem.errors import GitmemError
 from tests.model_server import ModelServer, Response, completion, error
 

@@ -7,7 +7,8 @@ import pytest
 
 from gitmem import tokens
 from gitmem.capture import model_summary
-from gitmem.capture.model import BadReply, Model, PromptTooLong
+from gitmem.capture.model import Model
+from gitmem.capture.model_reply import BadReply, PromptTooLong
 from gitmem.capture.summary import Background, Promise, Summary
 from gitmem.files.message import Message
 from tests.model_server import ModelServer, completion, error

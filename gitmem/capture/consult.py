@@ -5,7 +5,8 @@ from collections import Counter
 from contextlib import suppress
 
 from gitmem.capture import model_summary
-from gitmem.capture.model import AllowanceSpent, BadReply, Model, ModelUnavailable
+from gitmem.capture.model import Model
+from gitmem.capture.model_reply import AllowanceSpent, BadReply, ModelUnavailable
 from gitmem.capture.summary import Background, Summary
 from gitmem.capture.windows import Conversation
 from gitmem.memory.memory import Memory

@@ -20,15 +20,8 @@ from gitmem.capture.distill_draft import SUBJECT, Draft, Operation
 from gitmem.capture.distill_due import RUN, Outcome, is_due
 from gitmem.capture.distill_material import Evidence, gather
 from gitmem.capture.distill_speakers import with_owners_words
-from gitmem.capture.model import (
-    AllowanceSpent,
-    BadReply,
-    Model,
-    ModelUnavailable,
-    PromptTooLong,
-    json_object,
-    load_prompt,
-)
+from gitmem.capture.model import Model, json_object, load_prompt
+from gitmem.capture.model_reply import AllowanceSpent, BadReply, ModelUnavailable, PromptTooLong
 from gitmem.capture.summary import BUILT_IN
 from gitmem.errors import GitmemError
 from gitmem.files.ledger import Record
@@ -146,7 +139,7 @@ def _orient(memory: Memory, since: date | None) -> Plan:
     change = rehearse(memory)
     change.check_editable(memory.long_term_file)
     material = with_owners_words(change, gather(change, since))
-    return Plan(Draft(change), since, material, None if change.drafts else change.head)
+    return Plan(Draft(change), since, material, None if change.written else change.head)
 
 
 def _no_room(draft: Draft) -> str:
@@ -227,7 +220,7 @@ def _still_valid(operations: list[Operation], material: list[Evidence]) -> Itera
 
 def _commit(change: Change, plan: Plan, even_if_empty: bool) -> None:
     material, operations = plan.material, plan.operations
-    if change.drafts or change.head != plan.head:
+    if change.written or change.head != plan.head:
         material = gather(change, plan.since)
         operations = list(_still_valid(operations, material))
     draft = Draft(change)

@@ -133,18 +133,18 @@ class Claim:
 def claim(sentence: str) -> Claim:
     text = sentence.casefold().replace("’", "'").replace("don't forget", "").rstrip(".! ")
     plain = _PREFERS_OVER.sub(r"\1 instead of ", _REASON.sub("", text))
-    parts = [*_REJECTS.split(plain, maxsplit=1), ""][:2]
-    purpose = ""
     if switch := _SWITCH.search(plain):
-        parts, purpose = [switch[3], switch[2]], switch[1] or ""
-    for at, part in enumerate(parts):
-        if found := _PURPOSE.search(part):
-            purpose += f" {found[1] or found[2]}"
-            parts[at] = part[: found.start()] + " " + part[found.end() :]
+        purpose, rejected, wanted = switch.groups("")
+    else:
+        purpose = ""
+        wanted, *rest = _REJECTS.split(plain, maxsplit=1)
+        rejected = "".join(rest)
+    for found in filter(None, map(_PURPOSE.search, (wanted, rejected))):
+        purpose += f" {found[1] or found[2]}"
     return Claim(
         text,
-        wanted=stems(parts[0]),
-        rejected=stems(parts[1]),
+        wanted=stems(_PURPOSE.sub(" ", wanted, count=1)),
+        rejected=stems(_PURPOSE.sub(" ", rejected, count=1)),
         purpose=stems(purpose),
         ends_in_name=bool(_IS_NAMED.search(sentence)),
         is_addition=bool(_ADDS.search(text)),

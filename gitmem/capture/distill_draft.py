@@ -7,9 +7,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 
-from gitmem.capture.distill_claims import claim, stems
+from gitmem.capture.distill_claims import Claim, claim, stems
 from gitmem.capture.distill_material import Evidence, Origin, origins
 from gitmem.capture.distill_speakers import asserted
 from gitmem.capture.sentences import sentences
@@ -95,39 +95,26 @@ class Draft:
                 self._drop(target, "no longer true")
         elif not _may_replace(target, operation):
             self._add(operation)
-        elif self._is_repeat(operation.text, target.project, [target]):
+        elif _repeated(operation.text, target.project, [target]):
             return
-        elif self._is_repeat(operation.text, target.project, self.facts):
+        elif _repeated(operation.text, target.project, self.facts):
             self._drop(target, "corrected by another line")
         else:
             self._write(operation, target.project, target)
 
     def _add(self, operation: Operation) -> None:
         new, project = claim(operation.text), operation.project
-        contradicted = [
-            fact
-            for fact in self.facts
-            if fact.project == project
-            and new.reverses(claim(fact.text), beyond_doubt=not fact.is_distilled)
-        ]
+        contradicted = [f for f in self.facts if f.project == project and _reverses(new, f)]
         if any(fact.is_pinned or not self._is_outdated(fact, operation) for fact in contradicted):
             return
-        outdated = [f for f in contradicted if f.is_distilled or len(_sentences(f)) == 1]
+        outdated = [f for f in contradicted if f.is_distilled or len(sentences(f.text)) == 1]
         # What MEMORY.md says is news again once gitmem's own file has said otherwise.
         known = self.facts if contradicted else self.facts + self.elsewhere
-        if not self._is_repeat(operation.text, project, known):
+        repeated = _repeated(operation.text, project, known)
+        if not repeated or (outdated and all(fact.project != project for fact in repeated)):
             self._write(operation, project, outdated.pop() if outdated else None)
-        elif outdated and all(fact.project != project for fact in self._repeated(new.text, known)):
-            self._write(operation, project, outdated.pop())
         for fact in reversed(outdated):
             self._drop(fact, "corrected by another line")
-
-    def _is_repeat(self, text: str, project: str, known: list[Fact]) -> bool:
-        return bool(self._repeated(text, [fact for fact in known if fact.holds_in(project)]))
-
-    def _repeated(self, text: str, known: list[Fact]) -> list[Fact]:
-        new = claim(text)
-        return [f for f in known if any(new.repeats(claim(s)) for s in {f.text, *_sentences(f)})]
 
     def _write(self, operation: Operation, project: str, old: Fact | None) -> None:
         # The same on every machine, so that two distillations of one message merge into one line.
@@ -214,8 +201,26 @@ class Draft:
         return origins(self.memory, self.path)
 
 
-def _sentences(fact: Fact) -> list[str]:
-    return [fact.text] if fact.is_distilled else sentences(fact.text)
+def _reverses(new: Claim, fact: Fact) -> bool:
+    old = claim(fact.text)
+    return new.reverses(old) and (fact.is_distilled or new.reverses(old, beyond_doubt=True))
+
+
+def _repeated(text: str, project: str, known: list[Fact]) -> list[Fact]:
+    new = claim(text)
+    return [fact for fact in known if fact.holds_in(project) and _repeats(new, fact)]
+
+
+def _repeats(new: Claim, fact: Fact) -> bool:
+    """Of somebody's own paragraph, one sentence is enough."""
+    if new.repeats(claim(fact.text)):
+        return True
+    return any(map(new.repeats, _claims_within(fact.text))) and not fact.is_distilled
+
+
+@lru_cache(maxsize=4096)
+def _claims_within(text: str) -> list[Claim]:
+    return [claim(sentence) for sentence in sentences(text) if sentence != text]
 
 
 def _may_replace(target: Fact, operation: Operation) -> bool:

@@ -83,16 +83,11 @@ def gather(change: Change, since: date | None = None) -> list[Evidence]:
     if not baselines and not since:  # a shallow clone knows only when the last one was
         times = [record.time for record in memory.ledger.of_type("distilled")]
         since = date.fromisoformat(times[-1][:10]) if times else date.min
-    edited = {path for draft in change.drafts for path in draft.files if is_material(path)}
-    unseen = [
-        _unseen(change, baseline, distill_due.changed_paths(memory, baseline) | edited)
-        for baseline in baselines
-    ]
-    found = {
-        place: item
-        for place, item in (unseen[0] if unseen else {}).items()
-        if all(place in other for other in unseen)
-    }
+    edited = set(filter(is_material, change.written))
+    unseen = [_unseen(change, baseline, edited) for baseline in baselines]
+    found = unseen[0] if unseen else {}
+    for other_side in unseen[1:]:  # of a merge
+        found = {place: item for place, item in found.items() if place in other_side}
     if since:
         found = _dated_from(change, since, edited) | found
     by_path: dict[str, list[Item]] = {}
@@ -102,9 +97,10 @@ def gather(change: Change, since: date | None = None) -> list[Evidence]:
     return sorted(evidence, key=lambda each: each.time)
 
 
-def _unseen(change: Change, baseline: Baseline, paths: set[str]) -> dict[tuple[str, int], Item]:
+def _unseen(change: Change, baseline: Baseline, edited: set[str]) -> dict[tuple[str, int], Item]:
     """Lines count across all changed files, so that moving a note to an archive is no news."""
     memory, left = change.memory, set(baseline.left)
+    paths = distill_due.changed_paths(memory, baseline) | edited
     seen: Counter[str] = Counter()
     for path in paths:
         for item in _items(memory, path, decode(memory.git.blob(baseline.commit, path) or b"")):
@@ -177,10 +173,9 @@ def _items(memory: Memory, path: str, text: str) -> Iterator[Item]:
     for item in items.parse(path, text, memory.zone):
         if item.kind in ("pointer", "quiet") or "entry" in marker.split(lines[item.line - 1])[1]:
             continue
-        if not is_topic or (
-            item.heading.lower() != "summary" and not _TOPIC_FIELD.match(item.text)
-        ):
-            yield item
+        if is_topic and (item.heading.lower() == "summary" or _TOPIC_FIELD.match(item.text)):
+            continue
+        yield item
 
 
 def _allowed(memory: Memory, found: list[Item]) -> list[Item]:

@@ -15,19 +15,9 @@ from gitmem.capture.model_reply import (
     AllowanceSpent,
     BadReply,
     ModelUnavailable,
-    PromptTooLong,
     Reply,
 )
 from gitmem.errors import GitmemError
-
-__all__ = [
-    "AllowanceSpent",
-    "BadReply",
-    "Model",
-    "ModelUnavailable",
-    "PromptTooLong",
-    "load_prompt",
-]
 
 _LONGEST_REPLY = 200_000
 _LONGEST_ERROR = 400

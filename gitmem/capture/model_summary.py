@@ -5,8 +5,9 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from gitmem import tokens
-from gitmem.capture.model import Model, PromptTooLong, json_line, load_prompt
+from gitmem.capture.model import Model, json_line, load_prompt
 from gitmem.capture.model_checks import SCHEMA, checked_summary
+from gitmem.capture.model_reply import PromptTooLong
 from gitmem.capture.summary import Background, Summary
 from gitmem.files.message import Message
 
@@ -86,10 +87,8 @@ def _parts(message: Message, limit: int) -> Iterator[tuple[Message, int]]:
     if size <= limit or middle < 2 * _OVERLAP_CHARACTERS:
         yield message, size
     else:
-        yield from _parts(
-            replace(message, text=message.text[: middle + _OVERLAP_CHARACTERS]), limit
-        )
-        yield from _parts(replace(message, text=message.text[middle:]), limit)
+        for half in (message.text[: middle + _OVERLAP_CHARACTERS], message.text[middle:]):
+            yield from _parts(replace(message, text=half), limit)
 
 
 def _shrunk(background: Background, room: int) -> Background:

@@ -6,8 +6,14 @@ from typing import NamedTuple
 from gitmem import tokens
 from gitmem.capture.builtin import key_sentences
 from gitmem.capture.chosen_model import chosen_model
-from gitmem.capture.model import BadReply, Model, ModelUnavailable, PromptTooLong, load_prompt
-from gitmem.capture.model_reply import object_schema, text_schema
+from gitmem.capture.model import Model, load_prompt
+from gitmem.capture.model_reply import (
+    BadReply,
+    ModelUnavailable,
+    PromptTooLong,
+    object_schema,
+    text_schema,
+)
 from gitmem.capture.summary import BUILT_IN
 from gitmem.errors import GitmemError
 from gitmem.files.text import cut_middle, one_line, plural

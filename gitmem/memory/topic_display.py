@@ -18,10 +18,13 @@ def time(memory: Memory, moment: datetime) -> str:
 
 
 def line(memory: Memory, entry: Entry) -> str:
-    stamp = _restamped(memory, entry.stamp)
-    text = topic.indented(entry.text)
-    parts = (f"- **{stamp}**", entry.type and f"[{entry.type}]", text)
-    return " ".join(filter(None, (*parts, entry.actor and f"({entry.actor})")))
+    parts = (
+        f"- **{_restamped(memory, entry.stamp)}**",
+        entry.type and f"[{entry.type}]",
+        topic.indented(entry.text),
+        entry.actor and f"({entry.actor})",
+    )
+    return " ".join(filter(None, parts))
 
 
 def whole(memory: Memory, found: topics.Topic) -> str:
@@ -59,6 +62,6 @@ def filtered(
 
 def _moment(entry: Entry, zone: tzinfo | None) -> datetime:
     """A time that does not say UTC is shown as it was written, and filtered so."""
-    return (
-        entry.time if "UTC" in entry.stamp else when.localise(entry.time.replace(tzinfo=None), zone)
-    )
+    if "UTC" in entry.stamp:
+        return entry.time
+    return when.localise(entry.time.replace(tzinfo=None), zone)

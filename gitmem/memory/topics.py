@@ -132,9 +132,8 @@ def glances(view: View) -> list[Glance]:
 
 def due(view: View, known: list[Glance] | None = None) -> list[Glance]:
     """`known` saves a second look for whoever has called `glances`."""
-    found = [seen for seen in (glances(view) if known is None else known) if seen.due]
-    today = view.time().date() if found else date.min
-    return [seen for seen in found if seen.due and seen.due <= today]
+    known = glances(view) if known is None else known
+    return [seen for seen in known if seen.due and seen.due <= view.time().date()]
 
 
 def health(memory: Memory) -> Iterator[Check]:
