@@ -7,6 +7,7 @@ from datetime import date
 
 from gitmem.files import items, layout, topic_names, when
 from gitmem.files.items import Item
+from gitmem.files.text import decode
 from gitmem.files.trailers import ADOPTED
 from gitmem.memory.read import View, commit_before
 
@@ -62,9 +63,9 @@ def _spans(view: View, since: date) -> list[tuple[str, str | None]]:
 
 
 def _added(view: View, path: str, old: str, new: str | None) -> Iterator[Item]:
-    """Each side is redacted whole, since an old line may say that a new one is a credential."""
-    before, after = (View(view.memory, commit=side).text(path) or "" for side in (old, new))
-    text = _new_lines(before, after)
+    """The file is redacted whole, since an old line may say that a new one is a credential."""
+    before = decode(view.memory.git.blob(old, path) or b"")
+    text = _new_lines(before, View(view.memory, commit=new).text(path) or "")
     if len(text) > _MOST_ADDED:  # Half of an entry would not say which channel it came from.
         start = {"note": "\n## ", "topic": "\n- "}.get(layout.kind_of(path), "\n")
         text = start + text[-_MOST_ADDED:].partition(start)[2]
