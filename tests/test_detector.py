@@ -157,6 +157,7 @@ HARMLESS = [
     "Der Fehlercode ist 4031, the barcode is 50123456 and the time code is 0130",
     "The login code is 1500 lines long",
     "password: yourpassword123",
+    '(memory.root / "hooks" / hook).chmod(0o755)',
 ]
 
 

@@ -21,7 +21,7 @@ _MOST_LINES = 20
 
 def answers(page: Page, label: Label, limit: int) -> Iterator[Value]:
     position = page.line_end(label.end, 200)
-    if label.ambiguous or limit < position or not page.text.startswith("\n", position):
+    if limit < position or not page.text.startswith("\n", position):
         return
     before, after = page.before(label.start, 80), page.text[label.end : position].strip()
     asks = "?" in after or "？" in after or not _REQUESTS.isdisjoint(before.lower().split())

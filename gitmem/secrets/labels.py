@@ -9,7 +9,8 @@ from gitmem.secrets.shapes import looks_random, name_parts
 
 _KINDS = {word: kind for kind, group in words.LABELS.items() for word in group}
 _WORDS = frozenset(word for word in _KINDS if not word.startswith(words.STEMS))
-_EVERYDAY = {"pass", *words.LABELS["key"], *words.LABELS["token"]}
+_EVERYDAY = {"pass", *words.LABELS["key"], *words.LABELS["token"], *words.LABELS["login"]}
+_EVERYDAY -= {"unlock", "unlocks", "decrypt", "decrypts", "wifi", "wlan", "ssid"}
 _NO_OWNERS = {*words.PUBLIC, *words.NAMES_A_THING, *_KINDS, "mint", "pair", "prefix", "out", "ref"}
 _REST_OF_NAME = r"(?:[_-]?\d{1,2}\b|[_-][A-Za-z]{1,20}\d{0,2}|[A-Z][a-z]{1,20}){1,4}"
 _SIGN = r"""["'*\] ]{0,4}(?:[=:|\t]|$)|,\S"""
@@ -22,8 +23,9 @@ _MORE_THAN_A_WORD = (
 )
 # Whatever `logins` accepts follows a sign or a small word, and is more than letters.
 _LOGIN_VALUE = (
-    r"(?:[:/]| (?:with|using|mit|con|avec|com|and|key|is|code) |login ) *+"
-    r"""\S*?(?:[\d"'`!@#$%^&+?~£]|\*\w|\w-\w+-)|\d{6}-"""
+    r"[:/\s(](?:(?<=[:/])|(?<=login )|(?:with|using|mit|con|avec|com|and|key|is|code) "
+    r"|(?=\W?\d{6}-))"
+    r""" *+\S*?(?:[\d"'`“„«!@#$%^&+?~£]|\*\w|\w-\w+-)"""
 )
 LOGIN_REACH = 120
 
@@ -59,11 +61,12 @@ def find_labels(page: Page) -> Iterator[Label]:
 
 
 def _may_have_value(page: Page, word: str, start: int, end: int) -> bool:
-    """For speed alone: "user" and "key" mostly have only plain words and small numbers near."""
+    """Everyday words such as "user" and "key" mostly have only plain words near them."""
     if _KINDS[word] == "login":
         if page.text.startswith("user]", start):  # a transcript's header
             return False
-        return bool(regex(_LOGIN_VALUE).search(page.lower, start, page.line_end(end, LOGIN_REACH)))
+        if not regex(_LOGIN_VALUE).search(page.lower, start, page.line_end(end, LOGIN_REACH)):
+            return False
     if word not in _EVERYDAY or regex(_SIGN).match(page.text, end):
         return True
     near = page.outline[max(0, start - 80) : end + 200]
@@ -115,7 +118,7 @@ def _is_compound(before: str, word: str) -> bool:
 
 def _first_half(before: str) -> set[str]:
     """The word that a label is joined to, with and without the letter that may link the two."""
-    half = regex(r"\W").split(before.lower())[-1]
+    half = regex(r"\W").split(before.rpartition(" ")[2].lower())[-1]
     return {half, half.removesuffix("n"), half.removesuffix("s")}
 
 
@@ -163,11 +166,10 @@ def _kind(word: str, qualifiers: list[str], before: str, after: str) -> str | No
 def _opens_something(qualifiers: list[str], before: str, after: str) -> bool:
     """As in "door code", "the code for the safe" and "the safe is locked, the code is"."""
     named = {*qualifiers, "".join(qualifiers), *_first_half(before)}
-    following = regex(r"\w+").findall(after.lower())
     if regex(_FOR).match(after):
-        named.update(following)
-    elif after.startswith(" "):  # code secret, код подтверждения
-        named.update(following[:1])
+        named.update(regex(r"\w+").findall(after.lower()))
+    elif following := regex(r" (\w+)").match(after):  # code secret, код подтверждения
+        named.add(following[1].lower())
     if qualifiers[1] in ("the", "a", "der", "le", "el", "o", ""):
         named |= set(regex(r"\w+").findall(before.lower())) - words.VAGUE_QUALIFIERS
     return qualifiers[1] not in words.OTHER_CODES and not words.CODE_QUALIFIERS.isdisjoint(named)

@@ -48,5 +48,6 @@ def _values(page: Page, label: Label, limit: int) -> Iterator[Value]:
         yield value
     elif not label.in_address:
         yield from said_after(page, label, limit)
-        yield from said_before(page, label)
-        yield from answers(page, label, limit)
+        if not label.ambiguous:
+            yield from said_before(page, label)
+            yield from answers(page, label, limit)

@@ -121,7 +121,7 @@ def _mask(text: str) -> str:
         text = regex(_ESCAPE).sub(_blank_escape, text)
     if "\x1b" in text:
         text = regex(r"\x1b\[[\d;]{0,20}m").sub(lambda match: " " * len(match[0]), text)
-    if not text.isascii():
+    if not text.isascii() and b"\xff" in text.encode("utf-16-le", "replace"):  # U+FFxx
         text = regex(_FULL_WIDTH).sub(lambda match: chr(ord(match[0]) - 0xFEE0), text)
     return text.replace("\ufeff", " ")
 

@@ -15,7 +15,8 @@ _WORD = rf"(?!(?:{_GRAMMAR})\b)[a-z]{{3,8}}\b"
 _CAPITALISED = rf"(?!(?i:{_GRAMMAR})\b)[A-Z][A-Za-z]{{2,7}}\b"
 _GAP = r",?\s{1,4}(?:\d\d?[.)] ?)?"
 _PHRASE = (
-    rf"(?<![\w'-])(?:(?:{_WORD}|{_CAPITALISED})(?:{_GAP}{_WORD}){{11,25}}+"
+    r"(?<![\w'-])(?=(?:[A-Za-z]{3,8}+[^A-Za-z]{1,9}+){11})"  # a quick look first
+    rf"(?:(?:{_WORD}|{_CAPITALISED})(?:{_GAP}{_WORD}){{11,25}}+"
     rf"|{_CAPITALISED}(?:{_GAP}{_CAPITALISED}){{11,25}}+)"
 )
 _REACH = 100

@@ -77,7 +77,7 @@ def said_after(page: Page, label: Label, limit: int) -> Iterator[Value]:
             if word[0] == "," and (phrase := _phrase_set_off(page, label, position + 1)):
                 yield phrase
             continue
-        is_prose = not place.direct and _is_plain(word[0]) and not regex(GROUPS).match(text, start)
+        is_prose = _is_plain(word[0]) and not place.direct and not regex(GROUPS).match(text, start)
         value = None if is_prose else read_value(text, start + word[0].startswith("("))
         if value and (said := judge(page, label, value, place)):
             yield said
@@ -226,7 +226,7 @@ def said_before(page: Page, label: Label) -> Iterator[Value]:
     """As in "… is my password" and "use … as the key"."""
     before = page.before(label.start, _REACH_BACK)
     link = max(map(before.rfind, _BACK_LINKS))
-    if link < 0 or len(before) - link > 40 or label.ambiguous:
+    if link < 0 or len(before) - link > 40:
         return
     head = before[:link].rstrip(" -–—,(")
     start = label.start - len(before) + head.rfind(" ") + 1

@@ -20,7 +20,7 @@ _BRACKETS = ("<>", "{}", "[]", "%%", "()", "__")
 _NOTATION = (
     r"://|\]\(/|@(?:\d+\.){3}\d"  # a link or a host
     r"|%s\W|\{\w*\}|\}\W\{"  # a format string
-    r"|\[\^|\w-\w\]|\w\($|\)=\("  # a regular expression or a call
+    r"|\[\^|\w-\w\]|\w\($|\)=\(|\)\.[a-z]{3,}\("  # a regular expression or a call
     r"|^(?:[@!#][a-z-]+|--[a-z\d-]+(?:=.*)?|[a-z_]+\*+)$"  # a tag, a flag or a glob
     r"|^\$(?:[A-Z_][A-Z_\d]*|[a-z_]+\d?|\d|env:\w+)$"  # a variable
 )
@@ -111,12 +111,12 @@ def is_opaque(value: str, shortest: int) -> bool:
 
 
 def is_placeholder(value: str) -> bool:
-    if regex(_CHOSEN).fullmatch(value):
-        return False
     lower = value.lower()
-    return REDACTED in value or any(part in lower for part in words.PLACEHOLDER_PARTS)
+    has_part = REDACTED in value or any(part in lower for part in words.PLACEHOLDER_PARTS)
+    return has_part and not regex(_CHOSEN).fullmatch(value)
 
 
+@lru_cache(maxsize=256)  # several rules ask about one value in turn
 def is_stand_in(value: str) -> bool:
     """A placeholder, variable, expression, path or address: it only points at a value."""
     if is_placeholder(value) or value.startswith(_POINTERS) or value[:1] + value[-1:] in _BRACKETS:

@@ -124,13 +124,13 @@ def _is_stray_secret(page: Page, start: int, run: str) -> bool:
     """A random string with nothing around it to say that it is an id, a hash or data."""
     if not _SHORTEST_UNMARKED <= len(run) <= _LONGEST_UNMARKED:
         return False
-    # In one case it is as often an id, unless a command takes it as its key.
-    is_key = page.text.endswith((" -k ", "oauth:"), 0, start) and run.isalnum()
-    if not (shapes.is_opaque(run, _SHORTEST) if is_key else shapes.looks_random(run)):
-        return False
     if run.startswith(_DATA_PREFIXES) or is_example(run) or regex(_PATH_OR_DIGEST).search(run):
         return False
     if "abcdefgh" in run.lower() or not regex(r"[A-Za-z\d]{12}").search(run):
+        return False
+    # In one case it is as often an id, unless a command takes it as its key.
+    is_key = page.text.endswith((" -k ", "oauth:"), 0, start) and run.isalnum()
+    if not (shapes.is_opaque(run, _SHORTEST) if is_key else shapes.looks_random(run)):
         return False
     if prefix := regex(r"(?:[a-z]{2,12}[_-])+").match(run):
         is_id = shapes.name_parts(prefix[0])[0] in PUBLIC_PREFIXES
