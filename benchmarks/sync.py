@@ -9,7 +9,6 @@ import random
 import shutil
 import sys
 import tempfile
-import time
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
@@ -20,6 +19,8 @@ from gitmem.store import commits, graph, packing
 from gitmem.store.git import Git
 
 START = datetime(2025, 1, 1, tzinfo=UTC)
+ROUND = 64  # captures, which leave about as many loose objects as start a packing
+REFLOG_ENTRIES = 90 * 48  # git keeps 90 days
 SYLLABLES = [start + end for start in "bdfgklmnprstv" for end in ("a", "e", "i", "on", "ur")]
 
 
@@ -88,22 +89,22 @@ def speed(home, root):
 
 
 def size(home, root):
-    """Write the same commits again one at a time, as cron would, with packing when it is due."""
+    """Write the same commits again as cron would: the last tenth one by one, packed when due."""
     source, folder = Git(root), home / "by-the-half-hour"
     git(home, "init", "--initial-branch=main", folder)
-    target, tip, peak = Git(folder), None, 0
+    target, peak = Git(folder), 0
     history = graph.steps(source, "HEAD")
-    for number, step in enumerate(history):
+    split = len(history) * 9 // 10
+    pack_in_rounds(source, target, [step.id for step in history[:split]])
+    tip = history[split - 1].id
+    for step in history[split:]:
         files = {path: source.content(edit.new) for path, edit in step.edits.items()}
         draft = commits.Draft(graph.commit(source, step.id).message, "gitmem", files)
         old, tip = tip, commits.build(target, tip, [draft])
-        age = 1800 * (len(history) - number)  # of the reflog's entry, which git expires in time
-        os.environ["GIT_COMMITTER_DATE"] = f"{int(time.time()) - age} +0000"
         commits.move_branch(target, old, tip)
-        if number > 0.9 * len(history) and packing.is_due(target):
+        if packing.is_due(target):
             peak = max(peak, megabytes(folder))
-        if process := packing.pack_if_due(target):
-            process.wait()
+            packing.pack_if_due(target).wait()
     last = megabytes(folder)
     git(home, "clone", "--bare", "--no-local", folder, "repacked/.git")
     git(home / "repacked/.git", "repack", "-adf")
@@ -112,6 +113,24 @@ def size(home, root):
         f"{len(history):,} captures: {last / least:.2f} times a repacked copy of {least:.1f} MB, "
         f"and at most {max(peak, last) / least:.2f} in the last tenth"
     )
+
+
+def pack_in_rounds(source, target, history):
+    """Leave the packs and the reflog that upkeep would, without its walks through all history.
+
+    A round's objects find deltas only among themselves, and merging packs keeps those deltas.
+    """
+    packs, done = target.folder / "objects" / "pack", []
+    for start in range(0, len(history), ROUND):
+        tip = history[start : start + ROUND][-1]
+        command = ("pack-objects", "--revs", "--no-reuse-object", "--delta-base-offset")
+        source.run(*command, str(packs / "pack"), stdin="\n".join([tip, *done, ""]).encode())
+        done = [f"^{tip}"]
+        target.run("update-ref", "HEAD", tip)
+        if packing.is_due(target):
+            target.run("repack", "-ad")
+    moves = "".join(f"start\nupdate HEAD {id_}\ncommit\n" for id_ in history[-REFLOG_ENTRIES:])
+    target.run("update-ref", "-m", "gitmem", "--stdin", stdin=moves.encode())
 
 
 def megabytes(folder):
@@ -124,6 +143,8 @@ def main():
         clean = environment(home)
         os.environ.clear()
         os.environ.update(clean)
+        # Waiting for the disk changes no size. The timed commands get an environment without this.
+        os.environ["GIT_TEST_FSYNC"] = "false"
         root, chat = home / "memory", home / "chat.jsonl"
         converse(chat, int(sys.argv[1]) if sys.argv[1:] else 365)
         once([GITMEM, "init", root, "--source", f"jsonl:{chat}"], home)
