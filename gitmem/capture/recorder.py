@@ -12,7 +12,7 @@ from gitmem.files import layout
 from gitmem.files.daily import Entry
 from gitmem.files.text import plural
 from gitmem.memory.change import Change
-from gitmem.memory.configure import Exclusions
+from gitmem.memory.exclusions import Exclusions
 
 Answers = dict[str, Summary | None]  # by entry id; None waits, and absent is built in
 

@@ -9,6 +9,7 @@ from gitmem.cli.common import Json, group, open_memory, print_json, print_table,
 from gitmem.errors import GitmemError, UsageError
 from gitmem.files import when
 from gitmem.memory import audience, configure
+from gitmem.memory.exclusions import Exclusions
 from gitmem.memory.settings import SETTINGS
 from gitmem.sources import choose, intake
 from gitmem.sources.asker import project_for
@@ -61,7 +62,7 @@ def list_sources(json: Json = False) -> None:
         print_json([each._asdict() for each in sources])
         return
     print("\n".join(map(intake.describe, sources)) or "No sources. Add one: gitmem source add KIND")
-    left_out = configure.Exclusions.of(memory)
+    left_out = Exclusions.of(memory)
     for what in (
         *(f"project {name}" for name in left_out.projects),
         *(f"channel {name}" for name in left_out.channels),

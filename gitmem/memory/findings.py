@@ -12,7 +12,7 @@ from gitmem.files.removal import MESSAGES, Removal
 from gitmem.files.text import decode
 from gitmem.memory import audience, censor, erasure, outside, scan, survivors
 from gitmem.memory.change import path_of
-from gitmem.memory.configure import Exclusions
+from gitmem.memory.exclusions import Exclusions
 from gitmem.memory.memory import Memory
 from gitmem.store import graph, refs
 from gitmem.store.git import Git

@@ -13,7 +13,7 @@ from gitmem.files.message import Message
 from gitmem.files.text import cut_middle, printable
 from gitmem.files.when import localise
 from gitmem.memory import audience
-from gitmem.memory.configure import Exclusions
+from gitmem.memory.exclusions import Exclusions
 from gitmem.memory.memory import Memory
 from gitmem.sources.base import Cursor, Reading, Source, SourceUnreachable
 from gitmem.store.disk import write_atomically
