@@ -1,12 +1,12 @@
 """Take items out of any memory file, tasks included, and leave the rest as it is."""
 
 import json
-import os
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from hashlib import blake2b
+from random import randbytes
 
 from gitmem.files import layout, merge_json, names, pieces
 from gitmem.files.pieces import Piece
@@ -93,7 +93,7 @@ class Removal:
     spared: set[str] = field(default_factory=set)  # tasks that outlive their entry
 
     def add_alias(self, name: str, alias: str = "") -> None:
-        self.aliases.setdefault(_name_digest(name), alias or names.ALIAS + os.urandom(4).hex())
+        self.aliases.setdefault(_name_digest(name), alias or names.ALIAS + randbytes(4).hex())
 
     def rename(self, name: str) -> str:
         return self.aliases.get(_name_digest(name), name) if self.aliases else name
