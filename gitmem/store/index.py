@@ -5,6 +5,7 @@ stream's, shifted, plus its position, so its neighbours in a conversation are th
 """
 
 import re
+import sqlite3
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import lru_cache
@@ -35,6 +36,8 @@ CREATE VIRTUAL TABLE words USING fts5(text, content = '', columnsize = 0, tokeni
 INSERT INTO words (words, rank) VALUES ('hashsize', 8000000);
 CREATE TABLE remnants (present)
 """
+if sqlite3.sqlite_version_info >= (3, 42):  # where merging segments may keep deleted words
+    _SCHEMA += "; INSERT INTO words (words, rank) VALUES ('secure-delete', 1)"
 _OF_STREAM = f"number BETWEEN ?1 << {POSITION_BITS} AND (?1 + 1 << {POSITION_BITS}) - 1"
 _DATE_OR_CLOCK = re.compile(r"\d{4}-\d\d(?:-\d\d)?|\d\d?:\d\d(?: [A-Z]{3,4}\b)?|Captain's Log")
 _NO_PHRASE = " \x80 "  # a token that no query has
