@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test test-agents lint docs bench
+.PHONY: setup demo test fuzz test-agents lint docs bench
 
 setup: .venv/installed
 
@@ -15,6 +15,9 @@ demo: setup
 
 test: setup
 	$(BIN)/pytest -q -n auto
+
+fuzz: setup
+	$(BIN)/pytest -q -n auto -m hypothesis --hypothesis-profile=fuzz
 
 test-agents: setup
 	tests/agents/run.sh

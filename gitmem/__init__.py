@@ -1,3 +1,3 @@
 """Memory for AI agents that people can audit like code."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
