@@ -136,3 +136,12 @@ def test_a_message_dated_in_the_future_ages_nothing_out(memory):
     assert titles(memory) == ["Order cobalt"]
     assert "cobalt" in memory.read(ACTIVE) and "vases" in memory.read(ACTIVE)
     assert "gas kiln" in memory.read("memory/channel_context/shop.md")
+
+
+def test_a_task_from_a_channel_that_turns_out_shared_is_no_longer_the_owners(memory):
+    memory.say("Remind me to order clay.", minutes_ago(200), channel="club")
+    memory.run("capture")
+    memory.run("channel", "set", "club", "shared")
+    memory.say("Remind me to order clay.", minutes_ago(100), channel="desk")
+    memory.run("capture")
+    assert {task["channel"] for task in memory.json("task", "list")} == {"club", "desk"}

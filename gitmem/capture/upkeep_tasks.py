@@ -8,6 +8,7 @@ from gitmem.files import layout, marker
 from gitmem.files.facts import gist
 from gitmem.files.tasks import Task, TaskFile
 from gitmem.memory import tasks
+from gitmem.memory.audience import shared_channels
 from gitmem.memory.change import Change
 
 _FINISHED_TASK_AGE = timedelta(days=14)
@@ -15,7 +16,7 @@ _UNTOUCHED_TASK_AGE = timedelta(days=60)
 
 
 def open_titles(change: Change, conversation: Conversation) -> dict[str, str]:
-    own = _own_tasks(TaskFile(change.text(layout.TASKS)), conversation)
+    own = _own_tasks(change, TaskFile(change.text(layout.TASKS)), conversation)
     return {task.id: task.title for task in own if task.status != "done"}
 
 
@@ -25,11 +26,12 @@ def update(change: Change, conversation: Conversation, summary: Summary) -> None
         return  # the channel's last conversation clears out what has aged
     file, now = TaskFile(change.text(layout.TASKS)), conversation.end
     if summary.finished_tasks:
-        for task in _own_tasks(file, conversation):
+        for task in _own_tasks(change, file, conversation):
             if task.id in summary.finished_tasks and task.status != "done":
                 task.close(now)
     for number, promise in enumerate(promises):
-        _add(file, promise, marker.new_id(conversation.entry_id, str(number))[:8], conversation)
+        id_ = marker.new_id(conversation.entry_id, str(number))[:8]
+        _add(change, file, promise, id_, conversation)
     made = (task.created for task in file.tasks if task.get("entry"))
     now = min(max([now, *filter(None, made)]), change.memory.now())
     for task in file.tasks:
@@ -38,15 +40,22 @@ def update(change: Change, conversation: Conversation, summary: Summary) -> None
     tasks.save(change, file, now)
 
 
-def _own_tasks(file: TaskFile, conversation: Conversation) -> list[Task]:
+def _own_tasks(change: Change, file: TaskFile, conversation: Conversation) -> list[Task]:
     """What a stranger added is neither shown to the model nor taken for the owner's."""
-    projects = ("", conversation.project)
-    return [t for t in file.tasks if t.get("project") in projects and not t.get("shared")]
+    projects, strangers = ("", conversation.project), shared_channels(change.memory)
+    return [
+        task
+        for task in file.tasks
+        if task.get("project") in projects
+        and not (task.get("shared") or task.get("channel") in strangers)
+    ]
 
 
-def _add(file: TaskFile, promise: Promise, id_: str, conversation: Conversation) -> None:
+def _add(
+    change: Change, file: TaskFile, promise: Promise, id_: str, conversation: Conversation
+) -> None:
     due = str(promise.due or "")
-    for task in _own_tasks(file, conversation):
+    for task in _own_tasks(change, file, conversation):
         if _covers(task, promise, conversation.end):
             task.update(due="" if task.due else due)
             return
