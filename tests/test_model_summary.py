@@ -11,6 +11,7 @@ from gitmem.capture.model import Model
 from gitmem.capture.model_reply import BadReply, PromptTooLong
 from gitmem.capture.summary import Background, Promise, Summary
 from gitmem.files.message import Message
+from tests.machine import minutes_ago
 from tests.model_server import ModelServer, completion, error
 
 NO_OVERRIDES = Path(__file__).parent / "no-such-folder"
@@ -191,3 +192,12 @@ def test_items_that_the_model_was_not_shown_are_kept():
     items = [f"Job {n}" + " word" * 500 for n in range(4)]
     summary, _ = summarise({"entry": "", "in_progress": []}, background=Background([], items))
     assert summary.in_progress == items[:2]
+
+
+@pytest.mark.parametrize(("completed", "tasks"), [([], ["Call Hofer"]), (["Called Hofer"], [])])
+def test_a_plain_reminder_survives_a_model_that_overlooks_it(memory, completed, tasks):
+    memory.say("Remind me to call Hofer.", minutes_ago(90))
+    with ModelServer({"entry": "- They spoke of Hofer.", "completed": completed}) as server:
+        memory.run("capture", env={"GITMEM_MODEL": "m", "GITMEM_BASE_URL": server.url})
+    assert server.requests
+    assert [task["title"] for task in memory.json("task", "list")] == tasks

@@ -53,6 +53,9 @@ def checked_summary(
     if not entry and _has_news(batch, background):
         raise BadReply("The model found nothing to report in a conversation with news.")
     promises = [promise for item in _list(reply, "promises") if (promise := _promise(item))]
+    if not (promises or _list(reply, "completed") or _list(reply, "finished_tasks")):
+        # A weak model overlooks even a plain "remind me".
+        promises = builtin.summarise(batch, background).promises
     known_titles = {_plain(title) for title in background.open_tasks.values()}
     topics = {topic.casefold(): topic for topic in background.topics}
     decisions = _lines(reply, "decisions")
