@@ -1,3 +1,5 @@
+import re
+import shlex
 import shutil
 
 import pytest
@@ -115,6 +117,19 @@ def test_an_openclaw_workspace_reads_its_own_agent_and_spares_memory_md(machine)
     assert "--agent ops" in said
     assert machine.out("config", "get", "long_term_file") == "memory/long_term.md\n"
     assert not (state / "workspace/MEMORY.md").exists()
+
+
+@pytest.mark.parametrize("command", ["init", "clone"])
+def test_a_new_memory_names_next_steps_that_work(memory, command):
+    (memory.home / "my claw/agents/main/sessions").mkdir(parents=True)
+    (memory.home / "my claw/openclaw.json").write_text("{}")
+    env = {"OPENCLAW_STATE_DIR": str(memory.home / "my claw")}
+    origin = [memory.root] if command == "clone" else []
+    said = memory.out(command, *origin, memory.home / "my other", env=env)
+    assert "Next: add a source as above" in said
+    start = shlex.split(re.search("start each command with: gitmem (.*)", said)[1])
+    add = shlex.split(re.search("To add it: gitmem (.*)", said)[1])
+    assert "my claw (agent main)" in memory.out(*start, *add)
 
 
 def test_a_dia_log_folder_reads_nothing(machine):

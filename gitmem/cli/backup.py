@@ -29,6 +29,11 @@ _OUT_OF_REACH = """\
 Out of reach: the agent's own store of conversations, files that git does not have, a forge's caches
 and forks, other clones until they sync, and fresh mentions, including those not captured yet."""
 
+_ALIASES = """\
+What bears a renamed name is kept under an alias, and leaves that channel's or project's briefing.
+With its next message such a channel counts as new: if it must be shared or private, set that again.
+Upgrade gitmem on your other machines first, since version 0.1.0 would bring these names back."""
+
 
 @remote.callback(invoke_without_command=True)
 def show_remote(context: typer.Context) -> None:
@@ -98,22 +103,20 @@ def clone(
     agent: Annotated[str, typer.Option(metavar="ID", help="The OpenClaw agent to read.")] = "",
 ) -> None:
     """Restore a memory, or bring it to a second machine. Nothing is captured twice."""
+    from gitmem.cli import first_steps
     from gitmem.memory.clone import clone
     from gitmem.sources import choose, intake
 
     folder = choose.for_new_memory(directory, source or [], agent, os.environ).folder
     memory, warnings = clone(url, folder)
     # Again, since the choice depends on what the folder holds.
-    sources = choose.for_new_memory(folder, source or [], agent, os.environ).sources
-    intake.configure(memory, sources)
+    choice = choose.for_new_memory(folder, source or [], agent, os.environ)
+    intake.configure(memory, choice.sources)
     for warning in warnings:
         warn(warning)
     print(f"Restored the memory in {memory.root}")
-    for each in sources:
-        print(f"Reads {intake.describe(each)}")
-    if not sources:
-        print("Reads no conversations. To change that: gitmem source add KIND")
-    print("Next: gitmem capture. To keep it running: gitmem install")
+    first_steps.describe_sources(memory, choice.found)
+    first_steps.describe_next(memory, choice.found)
 
 
 @app.command(epilog='Example: gitmem forget "14 Alder Row" --yes')
@@ -157,8 +160,6 @@ def forget(
     print(f"Forgotten, in the files and all history.\n{_OUT_OF_REACH}")
     if memory.ledger.pending():
         print("Messages that are left without an entry get one at the next capture.")
-    if any(hit.why == "renamed" for hit in plan.hits):
-        print("What bore those names is kept under aliases. See: gitmem channel list")
     if secrets:
         print("Replace these credentials all the same: somebody may have read them.")
     if channel:
@@ -186,6 +187,8 @@ def _show(memory: Memory, plan: Plan) -> None:
     for path, line, text, why in dict.fromkeys(plan.hits):
         place = one_line(memory.redact(f"{path}:{line}" if line else path))
         print(f"{why:10}  {place}  {one_line(memory.redact(text), 120)}")
+    if any(hit.why == "renamed" for hit in plan.hits):
+        print(_ALIASES)
     for warning in openclaw_warning(memory, {hit.path for hit in plan.hits}):
         warn(warning)
     for place in dict.fromkeys(plan.out_of_reach):

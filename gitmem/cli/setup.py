@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from gitmem.cli import first_steps
 from gitmem.cli.common import GLOBALS, Json, Yes, confirm, group, open_memory, print_json, warn
 from gitmem.memory import configure, create, locate, outside
 from gitmem.memory.memory import Memory
@@ -53,25 +54,11 @@ def init(
     if model:
         configure.set_value(memory, "model", model)
     print(f"{'Kept' if is_known else verb} the memory in {memory.root}")
-    _describe_sources(memory, choice)
+    first_steps.describe_sources(memory, choice.found)
     _describe_summariser(memory, may_ask=not (yes or is_known) and sys.stdin.isatty())
     for check in outside.health(memory):
         warn(check.text)
-    first = "gitmem capture, then " if intake.configured(memory) else ""
-    print(f"Next: {first}gitmem bootstrap. To keep it running: gitmem install")
-
-
-def _describe_sources(memory: Memory, choice: choose.Choice) -> None:
-    sources = intake.configured(memory)
-    for source in sources:
-        print(f"Reads {intake.describe(source)}")
-    if not sources:
-        print("Reads no conversations. To change that: gitmem source add KIND")
-    for other in choice.found:
-        if other not in sources and other._replace(agent="") not in sources:
-            flag = f" --agent {other.agent}" if other.agent else ""
-            command = f"gitmem source add {other.kind}:{other.path}{flag}"
-            print(f"Also found, and not read. To add it: {command}")
+    first_steps.describe_next(memory, choice.found)
 
 
 def _describe_summariser(memory: Memory, may_ask: bool) -> None:

@@ -15,7 +15,7 @@ from gitmem.sources.base import Source
 class Choice(NamedTuple):
     folder: Path
     sources: list[Source]
-    found: list[Source]  # every agent on this machine
+    found: list[Source]  # the agents on this machine, unless none is wanted
     is_workspace: bool
 
 
@@ -81,7 +81,7 @@ def for_new_memory(
         sources = []  # dia-log
     else:
         sources = [source for source in found if source.kind in discover.CODING_AGENTS]
-    return Choice(folder, sources, found, bool(living_here))
+    return Choice(folder, sources, [] if specs == ["none"] else found, bool(living_here))
 
 
 def _default_folder(stores: list[Source], workspaces: dict[Source, Path], agent: str) -> Path:
