@@ -68,7 +68,7 @@ def test_install_can_be_rehearsed_repeated_and_taken_back(agents):
     assert "would add the schedule" in agents.out("install", "--dry-run")
     assert (outside(agents), agents.read(".git/gitmem/settings.json")) == (before, own)
 
-    agents.run("install")
+    assert "updated" not in agents.out("install")
     after = outside(agents)
     assert get(agents, "crontab").startswith(THEIRS["crontab"] + "*/30 * * * * ")
     hooks = json.loads(get(agents, ".claude/settings.json"))["hooks"]
@@ -167,8 +167,17 @@ def test_a_gitmem_that_has_moved_is_replaced_in_place(agents):
     for name, data in after.items():
         put(agents, name, re.sub(rb"/bin/python", b"/old/python", data))
     assert "out of date. Run: gitmem install codex" in findings(agents, "codex")
-    agents.run("install")
+    said = agents.out("install")
+    assert "cron: updated the schedule in the crontab" in said
+    assert "added" not in said
     assert outside(agents) == after
+
+
+def test_a_store_that_is_read_twice_is_advised_on_once(agents):
+    (agents.home / ".openclaw/agents/main").mkdir(parents=True, exist_ok=True)
+    agents.run("source", "add", "openclaw", "--agent", "main")
+    agents.run("channel", "set", "agent:main:main", "shared")
+    assert agents.run("install").stderr.count("the main chat counts as shared") == 1
 
 
 @pytest.mark.parametrize(
@@ -243,7 +252,7 @@ def test_the_crontab_line_and_the_hook_work_whatever_the_path(tmp_path_factory, 
     machine.say("We decided on teal.", minutes_ago(1))
     run_cron(machine)
     assert "teal" in machine.transcripts()
-    assert "last ran" in findings(machine, "cron")
+    assert "last capture" in findings(machine, "cron")
 
     [group] = json.loads(get(machine, ".claude/settings.json"))["hooks"]["SessionStart"]
     command, event = group["hooks"][0]["command"], b'{"hook_event_name": "SessionStart"}'

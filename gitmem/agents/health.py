@@ -68,7 +68,8 @@ def _pieces(
     times = [run["time"] for run in history if run["command"] == command]
     last = datetime.fromisoformat(times[-1]) if times else None
     names = ", ".join(dict.fromkeys(piece.name for piece in pieces))
-    text = f"{names} in place; " + (f"last ran {when.ago(last)}" if last else "has not run yet")
+    ran = "last capture" if target == "cron" else "last ran"  # cron's look like any other
+    text = f"{names} in place; " + (f"{ran} {when.ago(last)}" if last else "has not run yet")
     since = datetime.fromisoformat(record.times[target])
     if target == "cron" and memory.now() - max(since, last or since) > _OVERDUE:
         yield Check(target, f"{text}. Is the cron service running?", "warning")

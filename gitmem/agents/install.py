@@ -20,6 +20,7 @@ class Step(NamedTuple):
     target: str
     piece: Piece
     changed: bool = False
+    replaced: bool = False  # an older version of the piece was there
     refusal: str = ""  # why its place was left alone
 
 
@@ -48,8 +49,8 @@ def pieces_of(
 
 def advice(memory: Memory, target: str) -> Iterator[Check]:
     advise = openclaw.advice if target == "openclaw" else coding.advice
-    for source in sources_of(memory, target):
-        yield from advise(memory, source)
+    sources = sources_of(memory, target)
+    yield from dict.fromkeys(check for source in sources for check in advise(memory, source))
 
 
 def install(
@@ -107,10 +108,11 @@ def _take(target: str, piece: Piece, adding: bool, dry_run: bool) -> Step:
     try:
         before = piece.place.read()
         after = piece.add(before) if adding else piece.remove(before)
+        replaced = adding and after != before and piece.remove(before) != before
         if after != before and not dry_run:
             piece.place.write(after)
     except GitmemError as error:
         return Step(target, piece, refusal=str(error))
     except OSError as error:
         return Step(target, piece, refusal=error.strerror or str(error))
-    return Step(target, piece, after != before)
+    return Step(target, piece, after != before, replaced)

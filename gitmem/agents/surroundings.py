@@ -93,9 +93,7 @@ def _settings(memory: Memory, wanted: dict[str, str]) -> Piece:
         return settings.render(settings.updated(stored, earlier))
 
     lines = "\n".join(f"{name}={value}" for name, value in (values | wanted).items())
-    return Piece(
-        "settings in force", File(memory.state / "settings.json", 0o600), add, remove, lines
-    )
+    return Piece("environment", File(memory.state / "settings.json", 0o600), add, remove, lines)
 
 
 def _from_environment(memory: Memory) -> Iterator[str]:

@@ -109,7 +109,7 @@ def health(memory: Memory) -> Iterator[Check]:
     last = next(baselines(memory), None)
     text = when.ago(last.time) if last and last.is_distillation else "never"
     if last and (paths := changed_paths(memory, last)):
-        text += f"; {plural(len(paths), 'file')} with news"
+        text += f"; new notes in {plural(len(paths), 'file')}"
     yield Check("Distilled", text if memory.settings.is_on("distill") else f"{text} (switched off)")
     if run := runs.last(memory, "distill"):
         yield from (Check("Distilled", error, "error") for error in run["errors"])

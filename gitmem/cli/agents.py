@@ -54,10 +54,7 @@ def install(
     steps = installer.install(memory, chosen, deliver, dry_run) if chosen else []
     for step in steps:
         if step.changed:
-            verb = "would add" if dry_run else "added"
-            print(f"{step.target}: {verb} the {step.piece.name} to {step.piece.place}")
-            if step.piece.lines:
-                print(indent(memory.redact(step.piece.lines), "    "))
+            _report_change(memory, step, dry_run)
     for target in chosen:
         if not any(step.changed or step.refusal for step in steps if step.target == target):
             print(f"{target}: already in place")
@@ -132,6 +129,16 @@ def _install_ci(memory: Memory, dry_run: bool) -> None:
     print(f"ci: {verb} {paths}" if paths else "ci: already in place")
     if paths and not ci.source():
         warn("For the workflow, set the repository variable GITMEM_SOURCE to git+URL of gitmem.")
+
+
+def _report_change(memory: Memory, step: Step, dry_run: bool) -> None:
+    name, place = step.piece.name, step.piece.place
+    if step.replaced:
+        print(f"{step.target}: {'would update' if dry_run else 'updated'} the {name} in {place}")
+    else:
+        print(f"{step.target}: {'would add' if dry_run else 'added'} the {name} to {place}")
+    if step.piece.lines:
+        print(indent(memory.redact(step.piece.lines), "    "))
 
 
 def _report_refusals(steps: list[Step], adding: bool) -> set[str]:
