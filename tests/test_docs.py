@@ -31,6 +31,13 @@ def test_every_help_has_an_example():
     assert [name for name, text in helps.items() if "Example: " not in text] == []
 
 
+@pytest.mark.parametrize("group", ["", "source", "channel", "config", "task", "topic", "remote"])
+def test_no_command_is_described_in_half_a_sentence(machine, group):
+    listed = machine.out(*group.split(), "--help", env={"COLUMNS": "80"}).partition("Commands:")[2]
+    assert listed
+    assert "..." not in listed
+
+
 def test_the_readmes_commands_work_in_an_empty_home(machine):
     claude_session(machine.home / ".claude", [(minutes_ago(5), "user", "Price the rye at 3.40.")])
     printed = {words[1]: machine.out(*words[1:]) for words in shell_lines(PAGES[0])}

@@ -44,6 +44,12 @@ class Commands(TyperGroup):
                 self.commands.update(group.commands)
         return self.commands.get(cmd_name)
 
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for name in self.list_commands(ctx):  # or a narrow terminal cuts them short
+            command = self.get_command(ctx, name)
+            command.short_help = command.get_short_help_str(limit=100)
+        super().format_commands(ctx, formatter)
+
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if not self.get_command(ctx, args[0]):  # load them all, so that typer can suggest one
             for name in self.list_commands(ctx):

@@ -163,7 +163,7 @@ def remind(
     channel: Channel = None,
     actor: Actor = "",
 ) -> None:
-    """Be reminded, in the briefing and in status, when a topic has had no entry."""
+    """Be reminded when a topic goes quiet. It shows in the briefing and in status."""
     memory = open_memory(actor)
     seen = topic_edits.remind(memory, name, " ".join(frequency), audience_for(memory, channel))
     print(
