@@ -9,7 +9,7 @@ from itertools import accumulate
 from pathlib import PurePosixPath
 from unicodedata import normalize
 
-from gitmem.files import items, layout, marker, removal, when
+from gitmem.files import context, items, layout, marker, removal, when
 from gitmem.files.pieces import Piece
 from gitmem.files.text import decode
 
@@ -21,7 +21,16 @@ _OWN_IN_RECORD = re.compile(
     r"|\A[\d:]{8} \S+ \[\w+\](?P<speaker>[^|]*) \| .*",
     re.MULTILINE,
 )
-_OWN_IN_TASK = re.compile(r'"(?:id|entry|status|priority|\w+At|lastUpdated)": "[^"]*"|"\w+":')
+_OWN_IN_TASK = re.compile(
+    r'"(?:id|entry|status|priority|\w+At|lastUpdated|channel|project|actor)": "[^"]*"|"\w+":'
+)
+# gitmem's own wording, through which a common word would take every entry with it.
+_WORDING = re.compile(
+    rf"{context.FOOTER.pattern}|^(?:- |(?:Capture|Summarise) [\d: -]+: )(?:(?:User|Assistant):)?"
+    r"|^\d+ messages? in a shared channel\.|(?<=: )\d+ messages?(?= in |$)|→ no outcome yet"
+    rf"|^# Active Context|^## (?:{context.IN_PROGRESS}|{context.BLOCKED}|{context.COMPLETED}"
+    rf"|{context.TOPICS}|{context.DECISIONS}|{context.UNRESOLVED}|Timeline|Summary)(?=\r?$)"
+)
 
 
 @dataclass(frozen=True)
@@ -55,7 +64,13 @@ class Criteria:
         return not (self.channel or self.since or self.until)
 
     def is_in(self, text: str) -> bool:
-        return bool(self.text and self._pattern.search(text) and self._pattern.search(bare(text)))
+        if not (self.text and self._pattern.search(text)):
+            return False
+        return bool(self._pattern.search(self._without_wording(bare(text))))
+
+    def _without_wording(self, text: str) -> str:
+        """Wording stays where it is only a part of what is sought, as in a line that was copied."""
+        return _WORDING.sub(lambda own: "" if self._pattern.search(own[0]) else own[0], text)
 
     def select(self, path: str, data: bytes) -> list[Piece]:
         text = decode(data)
@@ -76,7 +91,9 @@ class Criteria:
 
     def _saying(self, path: str, found: list[Piece]) -> list[Piece]:
         """The text may run across the lines of a paragraph."""
-        texts = [_said(piece) + "\n" for piece in found]
+        if layout.kind_of(path) in ("channel_context", "channel_log") and self.is_only_text:
+            found = [piece for piece in found if (piece.line, piece.level) != (1, 1)]  # its name
+        texts = [self._without_wording(_said(piece)) + "\n" for piece in found]
         if path == layout.TASKS:
             texts = [_OWN_IN_TASK.sub("", text) for text in texts]
         ends = list(accumulate(map(len, texts)))

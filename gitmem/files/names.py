@@ -33,6 +33,10 @@ _OWN_FOLDERS = (
 _OWN_FILES = (layout.ACTIVE_CONTEXT, layout.TASKS, *layout.LONG_TERM_FILES, *layout.ROOT_FILES)
 
 
+def is_alias(name: str) -> bool:
+    return name.lower().startswith(ALIAS)
+
+
 def in_path(path: str, rename: Rename) -> str:
     """Dates stay, and so do the names that gitmem itself gives to files and folders."""
     if layout.is_day_file(path) or path in _OWN_FILES or not layout.is_memory(path):

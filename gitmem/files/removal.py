@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
 from hashlib import blake2b
 from random import randbytes
 
@@ -76,10 +75,8 @@ def digest(text: str) -> str:
     return blake2b(text.encode(errors="replace"), digest_size=10).hexdigest()
 
 
-@lru_cache(maxsize=4096)
-def _name_digest(name: str) -> str:
-    """A channel and its files must get the same alias."""
-    return digest(layout.channel_slug(name))
+def _new_alias() -> str:
+    return names.ALIAS + randbytes(4).hex()
 
 
 @dataclass
@@ -93,10 +90,15 @@ class Removal:
     spared: set[str] = field(default_factory=set)  # tasks that outlive their entry
 
     def add_alias(self, name: str, alias: str = "") -> None:
-        self.aliases.setdefault(_name_digest(name), alias or names.ALIAS + randbytes(4).hex())
+        """The aliases of `#Studio` and `studio` differ in case, so they too share only files."""
+        of_files = digest(layout.channel_slug(name))
+        slug = self.aliases.setdefault(of_files, alias.lower() or _new_alias())
+        spellings = (slug[:at].upper() + slug[at:] for at in range(1, len(names.ALIAS)))
+        unused = (spelling for spelling in spellings if spelling not in self.aliases.values())
+        self.aliases.setdefault(digest(name), alias or next(unused, _new_alias()))
 
     def rename(self, name: str) -> str:
-        return self.aliases.get(_name_digest(name), name) if self.aliases else name
+        return self.aliases.get(digest(name), name) if self.aliases else name
 
     def rename_path(self, path: str) -> str:
         return names.in_path(path, self.rename) if self.aliases else path

@@ -4,11 +4,13 @@ import os
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 
-from gitmem.files import layout, merge, names, trailers
+from gitmem.files import layout, merge, names, seals, trailers
 from gitmem.files.removal import MESSAGES, Removal
 from gitmem.memory import survivors
 from gitmem.memory.memory import Memory
+from gitmem.memory.remote import FETCHED, SYNCED
 from gitmem.store.graph import Commit
 from gitmem.store.rewrite import Rewriter
 
@@ -27,13 +29,21 @@ class Censor:
         self.removal.spared |= survivors.tasks(self.memory, self.removal.ids, tips)
         return Rewriter(self.memory.git, self).rewrite(tips)
 
+    @cached_property
+    def _newly_sealed(self) -> set[str]:
+        """The machine that gave these an alias did not know that they must keep working."""
+        rename = self.removal.rename
+        agreed = set(map(rename, sealed_at(self.memory, SYNCED)))
+        latest = sealed_at(self.memory, "HEAD") | sealed_at(self.memory, FETCHED)
+        return {name for name in latest if rename(name) not in {name, *agreed}}
+
     def path(self, path: str) -> str | None:
         return self.removal.rename_path(path) if is_in_reach(path) else None
 
     def file(self, path: str, data: bytes) -> tuple[bytes | None, object]:
         removal = self.removal
         if path == layout.SETTINGS:
-            return removal.rename_in(path, data), None
+            return seals.restored(removal.rename_in(path, data), data, self._newly_sealed), None
         if merge.is_ledger(path):  # its lines stay, but show which commits dealt with what goes
             data = removal.rename_in(path, data)
             lines = data.split(b"\n") if removal.is_named_in(data) else []
@@ -53,6 +63,10 @@ class Censor:
         return new._replace(
             message=self.memory.redact(message) if self.removal.secrets else message
         )
+
+
+def sealed_at(memory: Memory, ref: str) -> set[str]:
+    return seals.names(memory.git.blob(memory.git.resolve(ref), layout.SETTINGS))
 
 
 def is_in_reach(path: str) -> bool:

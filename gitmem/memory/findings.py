@@ -10,16 +10,14 @@ from gitmem.files.criteria import Criteria
 from gitmem.files.pieces import Piece
 from gitmem.files.removal import MESSAGES, Removal
 from gitmem.files.text import decode
-from gitmem.memory import audience, censor, erasure, outside, scan, survivors
+from gitmem.memory import censor, erasure, scan, survivors
+from gitmem.memory.aliasing import Aliasing
 from gitmem.memory.change import path_of
-from gitmem.memory.exclusions import Exclusions
 from gitmem.memory.memory import Memory
 from gitmem.store import graph, refs
 from gitmem.store.git import Git
 from gitmem.store.graph import Commit, Step
 
-_OWN_NAMES = ("gitmem", "gitmem@localhost", outside.ACTOR, "built-in", "Captain's Logs")
-_IN_FORCE = "which a setting keeps out or shared (to lift that: gitmem source exclude --lift)"
 _Matches = dict[tuple[str, str], Piece]  # by path and text
 
 
@@ -82,45 +80,38 @@ class _Search:
         self.memory, self.wanted, self.found = memory, wanted, found
         self.history = graph.steps(memory.git, *_everything(memory.git))
         self.working = {path: memory.read(path) or b"" for path, _ in memory.working_files()}
-        self._judged: set[str] = set()
-        self._guarded = set(map(layout.channel_slug, [*_OWN_NAMES, *_names_in_force(memory)]))
+        self.aliasing = Aliasing(memory, wanted, found.removal)
+        self._rename = self.aliasing.rename
 
     def run(self) -> None:
         if self.wanted.is_only_text:
             self._search_commits()
             self._search_refs()
-            for name in filter(self.wanted.is_in, _names_in_force(self.memory)):
-                self.found.out_of_reach.append(f"the name {name}, {_IN_FORCE}")
-            if self._is_named_after_it(self.memory.actor):  # who will sign the forget itself
-                self.found.removal.add_alias(self.memory.actor)
-        self._select(self._search_files())
-
-    def _rename(self, name: str) -> str:
-        if name not in self._judged and self._is_named_after_it(name):
-            self.found.removal.add_alias(name)
-            self.found.hits.append(Hit("the name", 0, name, "renamed"))
-        self._judged.add(name)
-        return self.found.removal.rename(name)
-
-    def _is_named_after_it(self, name: str) -> bool:
-        is_free = not (layout.channel_slug(name) in self._guarded or name.startswith(names.ALIAS))
-        return is_free and self.wanted.is_only_text and self.wanted.is_in(name)
+        matches = self._search_files()
+        self.found.hits += [Hit("the name", 0, name, "renamed") for name in self.aliasing.renamed()]
+        self.found.out_of_reach += self.aliasing.kept
+        self._select(matches)
 
     def _search_commits(self) -> None:
-        for step in self.history:
-            self._search_message(f"commit {step.id[:7]}", graph.commit(self.memory.git, step.id))
+        commits = {step.id: graph.commit(self.memory.git, step.id) for step in self.history}
+        self.aliasing.begin(commit.message for commit in commits.values())
+        for id_, commit in commits.items():
+            self._search_message(f"commit {id_[:7]}", commit)
 
     def _search_refs(self) -> None:
         for name in refs.names(self.memory.git):
             if name.startswith(refs.TAGS):
                 self._rename(name.removeprefix(refs.TAGS))
-            elif name.startswith("refs/heads/") and self.wanted.is_in(name.split("/", 2)[2]):
+            elif name.startswith("refs/heads/") and self.aliasing.is_in(name.split("/", 2)[2]):
                 self.found.out_of_reach.append(f"the name of the branch {name.split('/', 2)[2]}")
             if annotation := refs.annotation(self.memory.git, name):
                 self._search_message(name, annotation)
 
     def _search_message(self, place: str, commit: Commit) -> None:
-        if self.wanted.is_in(message := censor.renamed(commit, self._rename).message):
+        message = censor.renamed(commit, self._rename).message
+        if self.wanted.is_in(message) and self.wanted.is_in(
+            names.in_message(message, lambda _: "")
+        ):
             self.found.removal.add(MESSAGES, [message])
             self.found.hits.append(Hit(place, 0, criteria.bare(message), "in history"))
 
@@ -168,12 +159,6 @@ class _Search:
         for (path, text), piece in matches.items():
             if (path, text) not in present:
                 hits.append(Hit(path, 0, criteria.gist(piece), "in history"))
-
-
-def _names_in_force(memory: Memory) -> list[str]:
-    """Under an alias, the next capture would store what these settings keep out or sealed."""
-    channels = [name for name, choice in audience.chosen(memory).items() if choice != "private"]
-    return channels + Exclusions.of(memory).projects
 
 
 def _resting_on_lines(memory: Memory, history: list[Step], gone: Removal) -> Iterator[str]:

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from gitmem.files import layout, merge, names, pieces, removal
 from gitmem.files.alignment import likeness
+from gitmem.files.names import is_alias
 from gitmem.files.removal import Removal
 from gitmem.memory import censor
 from gitmem.store import graph
@@ -26,9 +27,9 @@ def has_counterparts(git: Git, old: str, new: str) -> bool:
         return {(times, author) for times, _, author in (line.partition(" ") for line in lines)}
 
     present = stamps(new)
-    aliased = {times for times, author in present if _is_alias(author)}
+    aliased = {times for times, author in present if is_alias(author)}
     missing = stamps(old, f"^{new}") - present
-    return all(times in aliased or _is_alias(author) for times, author in missing)
+    return all(times in aliased or is_alias(author) for times, author in missing)
 
 
 def between(git: Git, old: str, new: str) -> Removal:
@@ -60,7 +61,7 @@ def _aliases(git: Git, old: list[Step], new: list[Step]) -> Removal:
     for place, named in _uses(git, new, clue=names.ALIAS.encode()):
         now[place].add(named)
     found = Removal()
-    if not any(_is_alias(name) for each in now.values() for named in each for name in named):
+    if not any(is_alias(name) for each in now.values() for named in each for name in named):
         return found
     for place, named in _uses(git, old):
         choices = [later for later in now[place] if _may_become(named, later)]
@@ -76,11 +77,7 @@ def _aliases(git: Git, old: list[Step], new: list[Step]) -> Removal:
 
 def _may_become(old: tuple[str, ...], new: tuple[str, ...]) -> bool:
     pairs = zip(old, new, strict=True)
-    return len(old) == len(new) and all(was == now or _is_alias(now) for was, now in pairs)
-
-
-def _is_alias(name: str) -> bool:
-    return name.startswith(names.ALIAS)
+    return len(old) == len(new) and all(was == now or is_alias(now) for was, now in pairs)
 
 
 def _uses(git: Git, history: list[Step], clue: bytes = b"") -> Iterator[_Use]:
@@ -89,7 +86,7 @@ def _uses(git: Git, history: list[Step], clue: bytes = b"") -> Iterator[_Use]:
         nameless_path, named = _taken_out(partial(names.in_path, path))
         yield from (((nameless_path, blob), named) for blob in blobs if named)
         for data in graph.contents(git, blobs) if censor.is_in_reach(path) else ():
-            for text in _identified(path, data) if clue in data else ():
+            for text in _identified(path, data) if clue in data.lower() else ():
                 yield _taken_out(partial(names.in_text, path, text))
     for step in history:
         commit = graph.commit(git, step.id)

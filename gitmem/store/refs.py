@@ -68,10 +68,13 @@ def _tag(git: Git, name: str, commit: str, note: Commit) -> str:
 
 
 def _move_stash(git: Git, new_ids: dict[str, str]) -> None:
-    """The oldest goes to the top, each in turn. A kill can double an entry, but not lose one."""
-    entries = stashed(git)
-    for entry in reversed(entries) if any(entry in new_ids for entry in entries) else ():
-        target = new_ids.get(entry, entry)
-        subject = graph.commit(git, target).message.partition("\n")[0]
-        git.run("update-ref", "--create-reflog", "-m", subject, STASH, target)
-        git.run("reflog", "delete", "--rewrite", f"{STASH}@{{{len(entries)}}}")
+    """All go on top, and then the old ones go, newest first: a kill cannot disturb their order."""
+    oldest_first = stashed(git)[::-1]
+    wanted = list(dict.fromkeys(new_ids.get(entry, entry) for entry in oldest_first))
+    if wanted == oldest_first:
+        return
+    for entry in wanted:  # git adds no entry for one that is on top already
+        subject = graph.commit(git, entry).message.partition("\n")[0]
+        git.run("update-ref", "--create-reflog", "-m", subject, STASH, entry)
+    for _ in stashed(git)[len(wanted) :]:
+        git.run("reflog", "delete", "--rewrite", f"{STASH}@{{{len(wanted)}}}")
