@@ -7,7 +7,7 @@ from gitmem.errors import GitmemError, UsageError
 from gitmem.files import items, layout, when
 from gitmem.files.items import Item
 from gitmem.files.text import decode, printable
-from gitmem.memory import long_texts
+from gitmem.memory import known_clean
 from gitmem.memory.audience import OWNER, Audience
 from gitmem.memory.memory import Memory
 
@@ -85,7 +85,7 @@ class View:
         if "\ufffd" in text and "\ufffd".encode() not in data:
             self._report(f"{path} is not UTF-8, so some characters are replaced.")
         # A lone carriage return must not become a line that git does not count.
-        return long_texts.redact(memory, path, printable(text.replace("\r", " ")))
+        return known_clean.redact(memory, path, printable(text.replace("\r", " ")))
 
     def _report(self, problem: str) -> None:
         if not self.audience.shared and problem not in self.problems:
