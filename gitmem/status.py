@@ -26,14 +26,19 @@ def _repository(memory: Memory) -> Iterator[Check]:
     yield from (Check("Tasks", problem, "warning") for problem in view.problems)
 
 
+def _working_files(memory: Memory) -> Iterator[Check]:
+    status = outside.survey(memory)
+    yield from outside.health(memory, status)
+    yield from vanished.health(memory, status)
+
+
 _FEATURES: list[Callable[[Memory], Iterable[Check]]] = [
     _repository,
     capture.health,
     distill_due.health,
     backup.health,
     agents.health,
-    outside.health,
-    vanished.health,
+    _working_files,
     git_hook.health,
     topics.health,
 ]

@@ -88,7 +88,7 @@ def commit() -> None:
     memory = open_memory()
     paths = write(memory, lambda change: sorted(change.written))
     print(f"Committed {', '.join(paths)}." if paths else "Nothing to commit.")
-    for check in outside.health(memory):
+    for check in outside.health(memory, outside.survey(memory)):
         warn(check.text)
 
 

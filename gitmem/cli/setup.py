@@ -56,7 +56,7 @@ def init(
     print(f"{'Kept' if is_known else verb} the memory in {memory.root}")
     first_steps.describe_sources(memory, choice.found)
     _describe_summariser(memory, may_ask=not (yes or is_known) and sys.stdin.isatty())
-    for check in outside.health(memory):
+    for check in outside.health(memory, outside.survey(memory)):
         warn(check.text)
     first_steps.describe_next(memory, choice.found)
 

@@ -11,8 +11,9 @@ from gitmem.files.text import decode, plural
 from gitmem.memory.change import Change
 from gitmem.memory.health import Check
 from gitmem.memory.memory import Memory
+from gitmem.store.git import Status
 
-WATCHED = (*layout.FOLDERS, *layout.ROOT_FILES, ".gitmem")
+WATCHED = (*layout.PLACES, ".gitmem")
 ACTOR = "outside gitmem"
 _NAMED = 20
 
@@ -64,9 +65,13 @@ def _discreetly(paths: list[str]) -> str:
     return paths[0] if len(paths) == 1 and is_standard else plural(len(paths), "file")
 
 
-def health(memory: Memory) -> Iterator[Check]:
+def survey(memory: Memory) -> Status:
+    return memory.git.status(*WATCHED)
+
+
+def health(memory: Memory, status: Status) -> Iterator[Check]:
     """Memory that is not in git as it is on disk, and why."""
-    for path in memory.git.status(*WATCHED).changed:
+    for path in status.changed:
         if memory.holds(path):
             yield from (Check("Files", text, "warning") for text in _obstacles(memory, path))
     ignored = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *WATCHED)

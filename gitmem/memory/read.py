@@ -29,7 +29,7 @@ class View:
         if self.commit is None:
             found = [path for path, _ in memory.working_files(skip)]
         else:
-            stored = memory.git.files(self.commit, *layout.FOLDERS, *layout.ROOT_FILES)
+            stored = memory.git.files(self.commit, *layout.PLACES)
             found = [p for p in stored if memory.holds(p) and not p.startswith(f"{skip}/")]
         return list(filter(memory.has_safe_name, found))
 

@@ -11,7 +11,7 @@ from gitmem.files.ledger import Record, RecordType
 from gitmem.files.revert import ConflictError
 from gitmem.files.text import decode, printable
 from gitmem.files.trailers import ADOPTED
-from gitmem.memory import citations, past, vanished
+from gitmem.memory import citations, outside, past, vanished
 from gitmem.memory.change import Change
 from gitmem.memory.checkout import openclaw_warning
 from gitmem.memory.memory import Memory
@@ -34,7 +34,7 @@ def target(memory: Memory, revision: str | None, dry_run: bool = False) -> Commi
     """Without a revision, the last change: an overwrite that is not committed yet counts."""
     if not dry_run:  # an undo that was cut short is finished, before it counts as done
         write(memory, lambda _: None, commit_edits=False)
-    if revision is None and vanished.uncommitted(memory):
+    if revision is None and vanished.uncommitted(memory, outside.survey(memory)):
         if dry_run:
             raise GitmemError("Text has vanished in an edit. To record that first: gitmem commit")
         write(memory, lambda _: None)

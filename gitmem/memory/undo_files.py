@@ -38,8 +38,8 @@ def changed_by(change: Change, commit: Commit) -> tuple[list[File], list[Record]
 
 def _renamed(change: Change, commit: Commit, path: str) -> str:
     renames = ("diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status")
-    places = (*layout.FOLDERS, *layout.ROOT_FILES)
-    listed = change.memory.git.paths(*renames, commit.commit, str(change.head), "--", *places)
+    between = (commit.commit, str(change.head))
+    listed = change.memory.git.paths(*renames, *between, "--", *layout.PLACES)
     now = dict(zip(listed[1::3], listed[2::3], strict=True)).get(path, path)
     return now if change.memory.holds(now) else path
 

@@ -13,7 +13,7 @@ from gitmem.files.text import decode, one_line, plural
 from gitmem.memory.health import Check
 from gitmem.memory.memory import Memory
 from gitmem.store import cache
-from gitmem.store.git import Git
+from gitmem.store.git import Git, Status
 
 _NEWS_SECONDS = 7 * 86400
 _MOST_NAMED = 3
@@ -66,18 +66,17 @@ def warnings(memory: Memory, quoting: bool = False) -> list[str]:
     ]
 
 
-def health(memory: Memory) -> Iterator[Check]:
-    if loss := uncommitted(memory):
+def health(memory: Memory, status: Status) -> Iterator[Check]:
+    if loss := uncommitted(memory, status):
         lost = loss.describe(memory, quoting=True)
         text = f"{lost}, not committed yet. To bring the text back: gitmem undo"
         yield Check("Lost text", text, "warning")
     yield from (Check("Lost text", text, "warning") for text in warnings(memory, quoting=True))
 
 
-def uncommitted(memory: Memory) -> Loss | None:
-    head, _, changed = memory.git.status(*layout.FOLDERS, *layout.ROOT_FILES)
-    after = _working(memory, filter(memory.holds, changed))
-    files = losses.of_edit(_stored(memory.git, head, after), after)
+def uncommitted(memory: Memory, status: Status) -> Loss | None:
+    after = _working(memory, filter(memory.holds, status.changed))
+    files = losses.of_edit(_stored(memory.git, status.head, after), after)
     return Loss(None, files) if files else None
 
 

@@ -61,7 +61,7 @@ def write(memory: Memory, edit: Callable[[Change], T], *, commit_edits: bool = T
 
 def rehearse(memory: Memory) -> Change:
     """A change on top of the working files that is never landed, for dry runs and reading ahead."""
-    status = memory.git.status(*outside.WATCHED)
+    status = outside.survey(memory)
     change = Change(memory, status.head)
     outside.commit_edits(change, status.changed)
     return change
