@@ -6,6 +6,7 @@ import signal
 import pytest
 
 from tests.fleet import offline, sync_all
+from tests.machine import Machine
 from tests.test_forget import assert_gone
 from tests.test_sync import commit_with_git, notes
 
@@ -137,6 +138,15 @@ def test_a_word_that_gitmem_itself_writes_takes_only_what_was_said(memory):
     assert "2026-03-02.md" in memory.out("forget", "User: We decided on teal", "--dry-run")
 
 
+def test_what_people_typed_in_the_place_of_gitmems_wording_goes(memory):
+    memory.write("memory/channel_context/a.md", "Zorblax\n===\n\n*Last updated: by Zorblax*\n")
+    memory.write("memory/channel_context/b.md", "# Zorblax")
+    memory.write("memory/pending_tasks.json", '[{"title": "Sweep", "project" :\n "Zorblax"}]')
+    memory.run("forget", "zorblax", "--yes")
+    assert_gone(memory.root)
+    assert "Sweep" in memory.out("task", "list")
+
+
 def test_a_name_that_stays_keeps_its_tasks_files_and_commits(memory):
     project = memory.home / "ann" / "shop"
     project.mkdir(parents=True)
@@ -167,7 +177,7 @@ def test_names_that_differ_only_in_spelling_stay_apart(memory, other):
     memory.write("memory/Zorblax inc/plan.md", "- Sweep up\n")
     memory.write("memory/zorblax-inc/plan.md", "- Mop\n")
     sync_all(memory, other)
-    other.run("note", "Unsent")
+    other.write("memory/Zorblax inc/list.md", "- Unsent\n")
     memory.run("forget", "zorblax", "--yes")
     sync_all(other, memory)
     assert_gone(memory.root, other.root)
@@ -224,3 +234,18 @@ def test_a_kill_while_the_stash_moves_leaves_it_whole_and_in_order(memory, step)
     assert_gone(memory.root)
     stashed = memory.git("stash", "list", "--format=%H").split()
     assert [memory.git("show", f"{entry}:app.py") for entry in stashed] == ["three", "two"]
+
+
+def test_only_an_alias_raises_the_format_and_such_a_memory_can_be_joined(memory, remote, tmp_path):
+    memory.run("note", "Mara called")
+    memory.run("forget", "Mara", "--yes")
+    assert memory.read(".gitmem/format") == "1\n"
+    memory.run("note", "Shelves washed", "--actor", "Zorblax")
+    memory.run("forget", "zorblax", "--yes")
+    apart = Machine(tmp_path / "apart")
+    apart.init()
+    apart.run("note", "Kiln fired")
+    apart.run("remote", "set", remote)
+    sync_all(apart, memory)
+    assert apart.read(".gitmem/format") == "2\n"
+    assert "Shelves washed" in notes(memory) and "Kiln fired" in notes(memory)

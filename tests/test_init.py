@@ -153,7 +153,7 @@ def test_without_a_memory_the_error_names_the_next_command(machine):
 
 
 def test_a_newer_format_is_refused(memory):
-    memory.write(".gitmem/format", "2\n")
+    memory.write(".gitmem/format", "3\n")
     assert "Upgrade gitmem" in memory.run("bootstrap", status=1).stderr
 
 

@@ -32,7 +32,7 @@ and forks, other clones until they sync, and fresh mentions, including those not
 _ALIASES = """\
 What bears a renamed name is kept under an alias, and leaves that channel's or project's briefing.
 With its next message such a channel counts as new: if it must be shared or private, set that again.
-Upgrade gitmem on your other machines first, since version 0.1.0 would bring these names back."""
+The memory then has format 2, so a machine with gitmem 0.1.0 cannot sync until you upgrade it."""
 
 
 @remote.callback(invoke_without_command=True)
@@ -138,6 +138,7 @@ def forget(
     from gitmem.memory import findings
     from gitmem.memory import forget as forgetting
     from gitmem.memory.erasure import Erasure
+    from gitmem.memory.remote import Remote
 
     if secrets == bool(text is not None or channel or since or until):
         raise UsageError("Give TEXT, --channel, --since or --until; or else --secrets alone.")
@@ -148,16 +149,18 @@ def forget(
     _show(memory, plan)
     if dry_run:
         return
+    there = ", here and on the remote" if Remote.of(memory) else ""
     if plan.hits:
-        confirm("Forget all this for good, and rewrite the history?", yes)
+        confirm(f"Forget all this for good, and rewrite the history{there}?", yes)
         forgetting.forget(memory, plan, warn)
     elif Erasure.pending(memory):
         forgetting.finish(memory, warn)
     else:
         forgetting.require_gone(memory, plan)
-        raise GitmemError("Nothing in this memory or its history matches, so nothing was changed.")
+        fault = "is a credential" if secrets else "matches"
+        raise GitmemError(f"Nothing in this memory or its history {fault}, so nothing was changed.")
     forgetting.require_gone(memory, findings.plan(memory, wanted))
-    print(f"Forgotten, in the files and all history.\n{_OUT_OF_REACH}")
+    print(f"Forgotten, in the files and all history{there}.\n{_OUT_OF_REACH}")
     if memory.ledger.pending():
         print("Messages that are left without an entry get one at the next capture.")
     if secrets:

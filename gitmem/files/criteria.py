@@ -26,7 +26,8 @@ _OWN_IN_TASK = re.compile(
 )
 # gitmem's own wording, through which a common word would take every entry with it.
 _WORDING = re.compile(
-    rf"{context.FOOTER.pattern}|^(?:- |(?:Capture|Summarise) [\d: -]+: )(?:(?:User|Assistant):)?"
+    r"(?m)^\*Last updated: (?:never|[\d: -]+)\*"
+    r"|^(?:- |(?:Capture|Summarise) [\d: -]+: )(?:(?:User|Assistant):)?"
     r"|^\d+ messages? in a shared channel\.|(?<=: )\d+ messages?(?= in |$)|→ no outcome yet"
     rf"|^# Active Context|^## (?:{context.IN_PROGRESS}|{context.BLOCKED}|{context.COMPLETED}"
     rf"|{context.TOPICS}|{context.DECISIONS}|{context.UNRESOLVED}|Timeline|Summary)(?=\r?$)"
@@ -92,7 +93,8 @@ class Criteria:
     def _saying(self, path: str, found: list[Piece]) -> list[Piece]:
         """The text may run across the lines of a paragraph."""
         if layout.kind_of(path) in ("channel_context", "channel_log") and self.is_only_text:
-            found = [piece for piece in found if (piece.line, piece.level) != (1, 1)]  # its name
+            # Its title is its name.
+            found = [piece for piece in found if piece.line > 1 or piece.plain[:2] != "# "]
         texts = [self._without_wording(_said(piece)) + "\n" for piece in found]
         if path == layout.TASKS:
             texts = [_OWN_IN_TASK.sub("", text) for text in texts]

@@ -15,12 +15,13 @@ ALIAS = "forgotten-"  # a random number follows
 
 _FIELDS = ("channel", "project", "actor")
 _STRING = r'"(?:[^"\\\n]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"'
-_JSON_FIELD = rf'("(?:{"|".join(_FIELDS)}|by)": ?)({_STRING})'
+_JSON_FIELD = rf'("(?:{"|".join(_FIELDS)}|by)"\s*:\s*)({_STRING})'
 _CITATION = r'(?<=[\[,]")([^"\\]+)(?=:\d+"[,\]])'
 _HEADER = r"(?m)^([\d:]{8} \S+ \[\w+\][^|\n]* \| )(.+)(?= \| [0-9a-f]{16}\r?$)"
 _POINTER = r"(?m)(?<=^\[channel log\]\()\S+(?=\) <!-- gitmem)"
-_CHANNEL_TITLE = r"(?<=\A# )[^\r\n]+?(?=(?: — \d{4}-\d\d)?\r?\n)"
+_CHANNEL_TITLE = r"(?<=\A# )[^\r\n]+?(?=(?: — \d{4}-\d\d)?(?:[\r\n]|\Z))"
 _TRAILER = r"(?m)^(Gitmem-(?:Actor|Model|Channel): )(.+)"
+_PATH = rf"(?<= )(?:{'|'.join(layout.FOLDERS)})/.+?\.(?i:md)\b"
 _BESIDE_DATES = r"(\d{4}-\d\d(?:-\d\d)?-?)|((?:(?!\d{4}-\d\d).)+)"
 _OWN_FOLDERS = (
     layout.TRANSCRIPTS,
@@ -75,12 +76,12 @@ def in_text(path: str, text: str, rename: Rename) -> str:
 
 
 def in_message(message: str, rename: Rename) -> str:
-    """A capture names its channels in the subject and the body too."""
+    """An edit names its files, and a capture its channels, in the subject and the body too."""
     renamed = re.sub(_TRAILER, lambda found: found[1] + rename(found[2]), message)
     for name in re.findall(r"(?m)^Gitmem-Channel: (.+)", message):
         if (alias := rename(name)) != name:
             renamed = re.sub(rf"(?<= ){re.escape(name)}(?=: \d|\n)", alias, renamed)
-    return renamed
+    return re.sub(_PATH, lambda found: in_path(found[0], rename), renamed)
 
 
 def in_signature(signature: str, rename: Rename) -> str:

@@ -20,7 +20,7 @@ from gitmem.memory import checkout, remote, survivors
 from gitmem.memory.censor import Censor
 from gitmem.memory.change import Change, path_of
 from gitmem.memory.journal import Journal
-from gitmem.memory.memory import Memory
+from gitmem.memory.memory import FORMAT_WITH_ALIASES, Memory
 from gitmem.memory.write import write
 from gitmem.store import packing, refs
 from gitmem.store.disk import lock, write_atomically
@@ -125,6 +125,8 @@ def _rewrite_branch(change: Change, erasure: Erasure) -> dict[str, str]:
         for path in filter(layout.is_memory, edits):
             if (before := change.before[path]) and (after := change.data(path)):
                 change.put(path, headings.without_emptied(path, before, after))
+        if removal.aliases:
+            change.put(layout.FORMAT, b"%d\n" % FORMAT_WITH_ALIASES)
         change.record(record)
         what = plural(len(record.ids), "item") if record.ids else "text"
         change.commit("forget", f"Forget {what}", actor=removal.rename(memory.actor))

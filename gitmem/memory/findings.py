@@ -96,7 +96,7 @@ class _Search:
         commits = {step.id: graph.commit(self.memory.git, step.id) for step in self.history}
         self.aliasing.begin(commit.message for commit in commits.values())
         for id_, commit in commits.items():
-            self._search_message(f"commit {id_[:7]}", commit)
+            self._search_message(f"commit {id_[:8]}", commit)
 
     def _search_refs(self) -> None:
         for name in refs.names(self.memory.git):

@@ -17,6 +17,7 @@ from gitmem.store.git import Git
 from gitmem.store.ledger import Ledger
 
 FORMAT_VERSION = 1
+FORMAT_WITH_ALIASES = 2  # a program that knows only 1 would sync the forgotten names back
 MAX_FILE_BYTES = 64 * 2**20
 _UNPLAIN_NAME = re.compile(r"[^\W_]{16}|[A-Z].*\d.*\.|\d.*[A-Z]|[!@#$%&*=:]")
 _AGENT_VARIABLES = {
@@ -130,10 +131,10 @@ def parse_fingerprints(listing: bytes) -> frozenset[str]:
 
 def check_format(stored: bytes | None) -> None:
     version = decode(stored or b"").strip()
-    if version and version != str(FORMAT_VERSION):
+    if version not in ("", str(FORMAT_VERSION), str(FORMAT_WITH_ALIASES)):
         raise GitmemError(
-            f"This memory has format {one_line(version, 20)}, and this gitmem reads format "
-            f"{FORMAT_VERSION}. Upgrade gitmem."
+            f"This memory has format {one_line(version, 20)}, and this gitmem reads up to format "
+            f"{FORMAT_WITH_ALIASES}. Upgrade gitmem."
         )
 
 

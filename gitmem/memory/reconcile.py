@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from gitmem.errors import GitmemError
-from gitmem.files import ledger, merge, trailers
+from gitmem.files import layout, ledger, merge, trailers
 from gitmem.files.ledger import Record
 from gitmem.files.surplus import Side, surplus
 from gitmem.files.text import decode, plural
@@ -76,6 +76,9 @@ def _merged_files(memory: Memory, base: str | None, ours: str, theirs: str) -> F
     mine, other = graph.diff(git, base, ours), graph.diff(git, base, theirs)
     files: Files = {path: edit.new for path, edit in (mine | other).items()}
     both = [path for path in mine if path in other and mine[path] != other[path]]
+    if layout.FORMAT in both:  # two memories that were created apart
+        both.remove(layout.FORMAT)
+        files[layout.FORMAT] = max(git.blob(tip, layout.FORMAT) or b"" for tip in (ours, theirs))
     _refuse_conflicts(files, [p for p in both if not _are_mergeable(p, mine[p], other[p])])
     for path in both:
         versions = map(git.content, (*mine[path], other[path].new))

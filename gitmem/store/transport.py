@@ -122,6 +122,7 @@ class Transport:
         rejections = re.findall(r"(?m)^!\t.*\t(.*)", error.stdout)
         said = "\n".join([error.stderr, *rejections]).replace("\r", "\n")
         said = " ".join(_PROGRESS.sub("", said).split())
+        said = re.sub(r"(?<=\w) (?=fatal: |error: )", ". ", said)
         said = re.sub(r"(?<=://)[^/\s]*@", "", said.replace(self._url, shown(self._url)))
         for password in re.findall(r"://[^/:]*:([^/]+)@", self._url):
             said = said.replace(password, "…").replace(unquote(password), "…")
