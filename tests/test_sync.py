@@ -103,6 +103,23 @@ def test_an_entry_that_two_later_merges_cover_half_each_goes(
     assert memory.read(DAY).count("<!-- gitmem") == 2
 
 
+@pytest.mark.parametrize("others_heard", ["a", "ab"])
+@pytest.mark.parametrize("editor_syncs_first", [True, False])
+def test_a_line_added_to_an_entry_outlives_another_capture_of_its_messages(
+    memory, other, remote, others_heard, editor_syncs_first
+):
+    with offline(remote):
+        for machine, heard in ((memory, "a"), (other, others_heard)):
+            for id_ in heard:
+                machine.say(f"We decided on plan {id_ * 3}.", id=id_)
+            machine.run("capture")
+    memory.write(DAY, memory.read(DAY).replace("aaa.\n", "aaa.\n- By hand: RAL 5021\n"))
+    sync_all(*((memory, other) if editor_syncs_first else (other, memory)))
+    log = memory.read(DAY)
+    assert (log.count("RAL 5021"), log.count("<!-- gitmem")) == (1, len(others_heard))
+    assert log.startswith("# Captain's Log") and "two versions" not in log
+
+
 @pytest.mark.parametrize("overwriter_syncs_first", [True, False])
 def test_an_overwrite_is_merged_below_the_title(memory, other, overwriter_syncs_first):
     memory.write(DAY, "# Monday\n\n- Fired the kiln\n")

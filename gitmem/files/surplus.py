@@ -1,7 +1,7 @@
 """What merging file by file leaves too much of, when two machines captured the same messages."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -20,7 +20,9 @@ class Side(NamedTuple):
     read: Read
 
 
-def surplus(ours: Side, theirs: Side, base: Read, merged: Read) -> dict[str, bytes]:
+def surplus(
+    ours: Side, theirs: Side, base: Read, merged: Read, edited: Callable[[list[Record]], set[str]]
+) -> dict[str, bytes]:
     """The new content of each merged file that holds something undone, covered or said twice."""
     overlapping = _overlapping(ours, theirs, merged)
     paths = {path for path in ours.paths + theirs.paths if layout.is_memory(path)}
@@ -33,7 +35,7 @@ def surplus(ours: Side, theirs: Side, base: Read, merged: Read) -> dict[str, byt
     undone = (_undone(ours) - _ids(own)) | (_undone(theirs) - _ids(foreign))
     counted = _ids(result) | undone  # an entry whose messages were undone with another goes too
     rivals = [record for record in overlapping if record.of in counted]
-    dropped = undone | summaries.covered(rivals, fixed=undone)
+    dropped = undone | summaries.covered(rivals, fixed=undone | edited(rivals))
     unwanted = {
         place
         for place, piece in result.items()

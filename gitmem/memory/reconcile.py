@@ -10,6 +10,7 @@ from gitmem.files import layout, ledger, merge, trailers
 from gitmem.files.ledger import Record
 from gitmem.files.surplus import Side, surplus
 from gitmem.files.text import decode, plural
+from gitmem.memory import hand_edits
 from gitmem.memory.memory import Memory
 from gitmem.store import commits, graph
 from gitmem.store.commits import Draft
@@ -81,8 +82,13 @@ def _merged_files(memory: Memory, base: str | None, ours: str, theirs: str) -> F
         files[layout.FORMAT] = max(git.blob(tip, layout.FORMAT) or b"" for tip in (ours, theirs))
     _refuse_conflicts(files, [p for p in both if not _are_mergeable(p, mine[p], other[p])])
     for path in both:
-        versions = map(git.content, (*mine[path], other[path].new))
-        content = merge.merge(path, *versions)
+        is_log = layout.kind_of(path) in ("note", "channel_log")
+        old = (
+            hand_edits.common_ground(git, path, base, ours, theirs)
+            if is_log
+            else git.content(mine[path].old)
+        )
+        content = merge.merge(path, old, git.content(mine[path].new), git.content(other[path].new))
         files[path] = content if merge.is_ledger(path) else content and memory.redact_bytes(content)
 
     def read(path: str) -> bytes | None:
@@ -93,7 +99,8 @@ def _merged_files(memory: Memory, base: str | None, ours: str, theirs: str) -> F
 
     our_side = Side(new_records(git, mine), list(mine), partial(git.blob, ours))
     their_side = Side(new_records(git, other), list(other), partial(git.blob, theirs))
-    files.update(surplus(our_side, their_side, partial(git.blob, base), read))
+    edited = partial(hand_edits.among, git, (ours, theirs))
+    files.update(surplus(our_side, their_side, partial(git.blob, base), read, edited))
     return files
 
 

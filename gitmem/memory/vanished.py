@@ -7,9 +7,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from gitmem.errors import GitmemError
-from gitmem.files import layout, losses, trailers
+from gitmem.files import layout, losses
 from gitmem.files.items import Item
 from gitmem.files.text import decode, one_line, plural
+from gitmem.memory.hand_edits import ONLY_OUTSIDE_EDITS
 from gitmem.memory.health import Check
 from gitmem.memory.memory import Memory
 from gitmem.store import cache
@@ -21,17 +22,7 @@ _SCHEMA = """
 CREATE TABLE state (tip TEXT);
 CREATE TABLE suspects (id TEXT PRIMARY KEY, time INTEGER)
 """
-_NOT_OUTSIDE = "|".join(kind for kind in trailers.KINDS if kind != "edit")
-_OUTSIDE_EDITS = (
-    "log",
-    "--no-merges",
-    "--no-renames",
-    "--numstat",
-    "--format=%x00%H %ct",
-    "--extended-regexp",
-    "--invert-grep",
-    f"--grep=^Gitmem-(Kind: ({_NOT_OUTSIDE})$|Adopted: )",
-)
+_OUTSIDE_EDITS = ("log", "--no-renames", "--numstat", "--format=%x00%H %ct", *ONLY_OUTSIDE_EDITS)
 
 
 class Loss(NamedTuple):
