@@ -10,11 +10,15 @@ FIXTURE = Path(__file__).parent / "fixtures" / "format-1.fast-export"
 
 @pytest.fixture
 def old(machine):
+    return opened(machine, FIXTURE)
+
+
+def opened(machine, fixture):
     machine.root.mkdir()
     machine.git("init")
     command = ["git", "fast-import", "--quiet"]
     subprocess.run(
-        command, input=FIXTURE.read_bytes(), cwd=machine.root, env=machine.env, check=True
+        command, input=fixture.read_bytes(), cwd=machine.root, env=machine.env, check=True
     )
     machine.git("reset", "--hard")
     head = machine.head()
