@@ -70,7 +70,7 @@ def prepare_machine(memory: Memory) -> None:
 def _adopt(change: Change, is_empty: bool, shared_settings: dict[str, str]) -> None:
     if change.data(layout.FORMAT):
         return
-    existing = outside.take_in(change, change.memory.git.status(*outside.WATCHED).changed)
+    existing = outside.take_in(change, outside.survey(change.memory).changed)
     change.put(layout.FORMAT, b"%d\n" % FORMAT_VERSION)
     if change.data(layout.SETTINGS) is None:
         change.replace(layout.SETTINGS, settings.render(shared_settings))
