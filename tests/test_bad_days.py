@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from gitmem.memory import runs
+from gitmem.memory import notes, runs
+from gitmem.memory.audience import OWNER
 from gitmem.memory.journal import Journal
 from gitmem.memory.memory import Memory
 from tests.fleet import all_bytes
@@ -155,3 +156,17 @@ exec {git} "$@"
     assert notes.count("1200 degrees") == 1 and memory.subjects()[0] == "Mine"
     assert memory.transcripts().count("1200 degrees") == (command == ["capture"])
     memory.assert_clean()
+
+
+def test_a_write_outlasts_git_replacing_the_index(memory, monkeypatch):
+    """Linux reports a missing file if the source of a link is renamed over during the call."""
+    link, failures = os.link, [FileNotFoundError()]
+
+    def racing(source, target):
+        if Path(source).name == "index" and failures:
+            raise failures.pop()
+        link(source, target)
+
+    monkeypatch.setattr(os, "link", racing)
+    notes.note(Memory(memory.root, actor="Mara"), OWNER, "Kiln fired.")
+    assert not failures and memory.subjects()[0] == "Note: Kiln fired."

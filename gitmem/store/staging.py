@@ -90,8 +90,10 @@ class Staging:
         copy = self._git.folder / "gitmem" / "index"
         for leftover in (copy, copy.with_suffix(".lock")):
             leftover.unlink(missing_ok=True)
-        if self._index.exists():
-            os.link(self._index, copy)  # git never writes an index in place
+        # Git never writes an index in place. A link fails if git replaces it at that moment.
+        while self._index.exists() and copy.parent.exists() and not copy.exists():
+            with suppress(FileNotFoundError):
+                os.link(self._index, copy)
         return copy
 
 
