@@ -134,28 +134,34 @@ class _Search:
                     matches |= {(path, p.plain): p for p in self.wanted.select(path, renamed)}
         return matches
 
+    def _now(self) -> Iterator[tuple[str, Piece]]:
+        """One file at a time: held at once, the pieces of five years take half a gigabyte."""
+        for path, data in sorted(self.working.items()):
+            for piece in removal.parts(path, self.found.removal.rename_in(path, data)):
+                yield path, piece
+
     def _select(self, matches: _Matches) -> None:
         gone, hits = self.found.removal, self.found.hits
-        now = [
-            (path, piece)
-            for path, data in sorted(self.working.items())
-            for piece in removal.parts(path, gone.rename_in(path, data))
-        ]
         for path, text in matches:
             gone.add(gone.rename_path(path), [text])
+        ids = {piece.id for piece in matches.values() if piece.id}
+        present, mended, unmended = set(), set(), set()
+        for path, piece in self._now() if matches else ():
+            if (path, piece.plain) in matches:
+                present.add((path, piece.plain))
+                unmended.add(piece.id)
+            elif piece.id in ids:
+                mended.add(piece.id)
         # An item from which somebody has since removed the text loses only its old versions.
-        mended = {piece.id for path, piece in now if (path, piece.plain) not in matches}
-        mended -= {piece.id for path, piece in now if (path, piece.plain) in matches}
-        ids = {piece.id for piece in matches.values() if piece.id} - mended
+        ids -= mended - unmended
         ids.update(_resting_on_lines(self.memory, self.history, gone))
         gone.ids = erasure.with_derived(self.memory, ids)
         gone.spared = survivors.tasks(self.memory, gone.ids, ["HEAD"])
-        for path, piece in now:
+        for path, piece in self._now():
             if gone.covers(gone.rename_path(path), piece):
                 why = "matches" if (path, piece.plain) in matches else "derived"
                 hits.append(Hit(path, piece.line, criteria.gist(piece), why))
                 gone.ids.update(filter(None, [piece.id]))
-        present = {(path, piece.plain) for path, piece in now}
         for (path, text), piece in matches.items():
             if (path, text) not in present:
                 hits.append(Hit(path, 0, criteria.gist(piece), "in history"))
