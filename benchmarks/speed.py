@@ -91,7 +91,7 @@ def exchange(root, command):
 
 
 def forget(root):
-    """It rewrites history from the forgotten words on, so these are recent."""
+    """It reads all of history, which takes minutes at five years, so it runs only when named."""
     read(root, ["note", words := f"zq{next(NUMBERS)}qz"])
     return read(root, ["forget", words, "--yes"])
 
@@ -171,9 +171,10 @@ def measure(roots, search, update, wanted):
         command(name, partial(write, words=words), update)
     command("capture, 1 new", capture)
     command("undo", undo)
-    command("forget", forget, runs=1)
     command("push", partial(exchange, command="push"))
     command("sync", partial(exchange, command="sync"))
+    if "forget" in wanted:
+        command("forget", forget, runs=1)
 
 
 def main(folder):
