@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from datetime import date
 from itertools import groupby, pairwise
 
 from gitmem.capture.distill_material import Evidence
@@ -10,10 +9,10 @@ from gitmem.capture.requests import own_sentences
 from gitmem.capture.sentences import sentences
 from gitmem.files import layout, markdown, transcript
 from gitmem.files.message import Message
+from gitmem.files.prose import QUESTION_MARKS
 from gitmem.memory.change import Change
 
 _LONGEST_MESSAGE = 2_000  # what lies beyond was pasted
-_QUESTION_MARKS = ("?", "？", "؟")
 _AGREES = re.compile(
     r"\W*(?:y(?:es|ep|eah|up)?|ok(?:ay)?|sure|agreed|deal|(?:please )?do (?:it|that)|go ahead"
     r"|(?:sounds|looks) good|let['’]?s do|go (?:for|with) (?:it|that)|ja|oui|sí|sì|sim|да)\b"
@@ -41,7 +40,7 @@ def with_owners_words(change: Change, material: list[Evidence]) -> list[Evidence
     ids = [id_ for record in records for id_ in record.ids]
     settled = ledger.withdrawn(ids) | ledger.known(ids, "supports")
     said, accepted = {}, {}
-    for day, of_day in groupby(records, key=lambda record: date.fromisoformat(record.time[:10])):
+    for day, of_day in groupby(records, key=lambda record: record.day):
         reader = Change(change.memory, change.head)  # a change keeps every file that it reads
         placed = transcript.messages(reader.text(layout.transcript(day)) or "", day)
         found = {message.id: message for message, _, _ in placed if message.id not in settled}
@@ -93,4 +92,4 @@ def asserted(evidence: Evidence) -> list[str]:
 
 
 def _is_question(sentence: str) -> bool:
-    return sentence.endswith(_QUESTION_MARKS)
+    return sentence.endswith(tuple(QUESTION_MARKS))

@@ -30,6 +30,10 @@ class Record(NamedTuple):
     project: str = ""
     shared: bool = False
 
+    @property
+    def day(self) -> date:
+        return date.fromisoformat(self.time[:10])
+
 
 def entry_id(message_ids: Iterable[str]) -> str:
     return new_id(*sorted(message_ids))

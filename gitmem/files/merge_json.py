@@ -9,6 +9,7 @@ from typing import Any
 from gitmem.errors import GitmemError
 from gitmem.files import layout
 from gitmem.files.tasks import Task, TaskFile
+from gitmem.files.text import to_json
 
 _MISSING: Any = object()
 # Where two machines chose differently, the later of these wins: the more careful, or the more done.
@@ -20,9 +21,7 @@ def merge(path: str, base: str, ours: str, theirs: str) -> str:
 
 
 def render(document: object, sort_keys: bool = False) -> str:
-    """Half a surrogate pair, which JavaScript leaves when it cuts an emoji, stays an escape."""
-    text = json.dumps(document, indent=2, ensure_ascii=False, sort_keys=sort_keys)
-    return text.encode(errors="backslashreplace").decode() + "\n"
+    return to_json(document, sort_keys=sort_keys) + "\n"
 
 
 def _settings(base: str, ours: str, theirs: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from gitmem.errors import GitmemError
 from gitmem.files import layout, when
-from gitmem.files.text import one_line
+from gitmem.files.text import one_line, to_json
 
 PRIORITIES = ("critical", "high", "normal", "low")
 STATUSES = ("pending", "in_progress", "blocked", "done")
@@ -125,9 +125,7 @@ class TaskFile:
         if time and isinstance(self._document, dict) and "lastUpdated" in self._document:
             self._document["lastUpdated"] = time.isoformat(timespec="seconds")
         indent = re.search(r"\n([ \t]+)", self._text)
-        text = json.dumps(self._document, indent=indent[1] if indent else 2, ensure_ascii=False)
-        # Half a surrogate pair, which JavaScript leaves when it cuts a string, stays an escape.
-        text = text.encode(errors="backslashreplace").decode()
+        text = to_json(self._document, indent[1] if indent else 2)
         return text + "\n" * self._text.endswith("\n")
 
 

@@ -1,6 +1,7 @@
 """Text as gitmem reads and stores it."""
 
 import codecs
+import json
 import re
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -46,3 +47,9 @@ def words(text: str) -> list[str]:
 
 def plural(number: int, noun: str, nouns: str = "") -> str:
     return f"{number:,} {noun if number == 1 else nouns or noun + 's'}"
+
+
+def to_json(document: object, indent: int | str = 2, sort_keys: bool = False) -> str:
+    """Half a surrogate pair, which JavaScript leaves when it cuts an emoji, stays an escape."""
+    text = json.dumps(document, indent=indent, ensure_ascii=False, sort_keys=sort_keys)
+    return text.encode(errors="backslashreplace").decode()

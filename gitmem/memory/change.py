@@ -2,7 +2,6 @@
 
 import codecs
 from collections.abc import Callable, Iterable, Mapping
-from datetime import date
 
 from gitmem.errors import GitmemError
 from gitmem.files import layout, ledger, trailers
@@ -177,7 +176,7 @@ class Change:
 
 
 def path_of(record: ledger.Record) -> str:
-    return layout.ledger(date.fromisoformat(record.time[:10]))
+    return layout.ledger(record.day)
 
 
 def _line_end(content: bytes) -> bytes:

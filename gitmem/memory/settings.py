@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from gitmem.errors import GitmemError, UsageError
 from gitmem.files import layout
-from gitmem.files.text import decode
+from gitmem.files.text import decode, to_json
 from gitmem.store.disk import write_atomically
 from gitmem.store.git import Git
 
@@ -226,8 +226,7 @@ def updated(stored: Mapping[str, Any], values: Mapping[str, Any]) -> dict[str, A
 
 
 def render(stored: Mapping[str, Any]) -> str:
-    text = json.dumps(stored, indent=2, ensure_ascii=False, sort_keys=True) + "\n"
-    return text.encode(errors="backslashreplace").decode()  # half a pair stays an escape
+    return to_json(stored, sort_keys=True) + "\n"
 
 
 def parse(text: str, origin: object) -> dict[str, Any]:

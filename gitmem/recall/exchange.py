@@ -74,7 +74,7 @@ def _pending(view: View) -> list[Item]:
     channels = _own_channels(view) if records else []
     records = [record for record in records if record.channel in channels][-_MOST_PENDING:]
     ids = {id_ for record in records for id_ in record.ids}
-    days = sorted({date.fromisoformat(record.time[:10]) for record in records})
+    days = sorted({record.day for record in records})
     return [item for day in days for item in view.items(layout.transcript(day)) if item.id in ids]
 
 
